@@ -1,0 +1,80 @@
+"""The element types of tensors, and how a scalar becomes one."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ascot.core.dtypes import parse_dtype
+
+_NAMES = "float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
+
+
+class DataType:
+    """An element type. `DataType("int32")` is `asc.int32`; NumPy and torch dtypes work too."""
+
+    __slots__ = ("integral", "name", "numpy", "size")
+    _known: ClassVar[dict[Any, DataType]] = {}
+    name: str
+    numpy: np.dtype[Any]
+    size: int
+    integral: bool
+
+    def __new__(cls, name: object) -> DataType:
+        if isinstance(name, DataType):
+            return name
+        dtype = parse_dtype(name)
+        if dtype not in cls._known:
+            if dtype.name not in _NAMES.split():
+                raise TypeError(f"kernels have no {dtype}, only {_NAMES.replace(' ', ', ')}")
+            self = cls._known[dtype] = super().__new__(cls)
+            self.name, self.numpy, self.size = dtype.name, dtype, dtype.itemsize
+            self.integral = dtype.kind in "iu"
+        return cls._known[dtype]
+
+    def __reduce__(self) -> tuple[type[DataType], tuple[str]]:
+        return DataType, (self.name,)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def sizeof(self) -> int:
+        """Return the size of one element in bytes."""
+        return self.size
+
+
+def as_element(value: Any, dtype: DataType) -> Any:
+    """Convert as C does, to a NumPy scalar: floats round, and integers truncate and wrap."""
+    if isinstance(value, np.generic) and value.dtype == dtype.numpy:
+        return value
+    if isinstance(value, str | bytes) or not hasattr(value, "__float__"):
+        raise TypeError(f"a {dtype} scalar must be a number, got {type(value).__name__}")
+    if not dtype.integral:
+        return dtype.numpy.type(float(value))
+    if not math.isfinite(value):
+        raise TypeError(f"{dtype} cannot hold {value}")
+    return np.uint64(int(value) % (1 << 64)).astype(dtype.numpy)
+
+
+def number(value: Any, dtype: DataType) -> Any:
+    """Convert a scalar to `dtype` as C does. An integer comes back as a Python int."""
+    dtype = DataType(dtype)
+    with np.errstate(over="ignore"):
+        element = as_element(value, dtype)
+    return int(element) if dtype.integral else element
+
+
+float16 = half = DataType("float16")
+bfloat16 = DataType("bfloat16")
+float32 = DataType("float32")
+float64 = DataType("float64")
+int8 = DataType("int8")
+int16 = DataType("int16")
+int32 = DataType("int32")
+int64 = DataType("int64")
+uint8 = DataType("uint8")
+uint16 = DataType("uint16")
+uint32 = DataType("uint32")
+uint64 = DataType("uint64")

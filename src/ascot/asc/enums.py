@@ -1,0 +1,94 @@
+"""The kernel API's enumerations. Their values are Ascend C's."""
+
+from enum import IntEnum
+
+
+class TPosition(IntEnum):
+    """Where a tensor lives. The three VEC positions are all in UB."""
+
+    GM = 0
+    VECIN = 9
+    VECOUT = 10
+    VECCALC = 11
+
+
+class HardEvent(IntEnum):
+    """`A_B` makes pipe B wait for pipe A."""
+
+    MTE2_V = 4
+    V_MTE2 = 5
+    MTE3_V = 6
+    V_MTE3 = 7
+    MTE3_MTE2 = 19
+    MTE2_MTE3 = 20
+    S_V = 21
+    V_S = 22
+    S_MTE2 = 23
+    MTE2_S = 24
+    S_MTE3 = 25
+    MTE3_S = 26
+
+
+class PipeID(IntEnum):
+    """The pipe that `pipe_barrier` drains."""
+
+    PIPE_V = 1
+    PIPE_MTE2 = 4
+    PIPE_MTE3 = 5
+    PIPE_ALL = 6
+
+
+class RoundMode(IntEnum):
+    """How `cast` rounds. NONE and RINT take ties to even, ROUND away from zero."""
+
+    CAST_NONE = 0
+    CAST_RINT = 1
+    CAST_FLOOR = 2
+    CAST_CEIL = 3
+    CAST_ROUND = 4
+    CAST_TRUNC = 5
+    CAST_ODD = 6
+
+
+class CMPMODE(IntEnum):
+    """The relation that `compare` tests."""
+
+    LT = 0
+    GT = 1
+    EQ = 2
+    LE = 3
+    GE = 4
+    NE = 5
+
+
+class SelMode(IntEnum):
+    """What `select` chooses between. With CMPMASK_SPR every repeat reuses the first one's bits."""
+
+    VSEL_CMPMASK_SPR = 0
+    VSEL_TENSOR_SCALAR_MODE = 1
+    VSEL_TENSOR_TENSOR_MODE = 2
+
+
+class ReduceOrder(IntEnum):
+    """What `whole_reduce_max` and `whole_reduce_min` store for each repeat."""
+
+    ORDER_VALUE_INDEX = 0
+    ORDER_INDEX_VALUE = 1
+    ORDER_ONLY_VALUE = 2
+    ORDER_ONLY_INDEX = 3
+
+
+class CacheLine(IntEnum):
+    """How much of the data cache `data_cache_clean_and_invalid` writes back."""
+
+    SINGLE_CACHE_LINE = 0
+    ENTIRE_DATA_CACHE = 1
+
+
+class DcciDst(IntEnum):
+    """The memory that `data_cache_clean_and_invalid` makes the cache agree with."""
+
+    CACHELINE_ALL = 0
+    CACHELINE_UB = 1
+    CACHELINE_OUT = 2
+    CACHELINE_ATOMIC = 3

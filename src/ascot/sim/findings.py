@@ -1,0 +1,67 @@
+"""What the simulator reports: errors that stop a launch, and warnings that do not."""
+
+import linecache
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+Site = tuple[str, int]  # a source file and a line in it
+Kind = Literal[
+    "out-of-bounds",
+    "misaligned",
+    "ub-overflow",
+    "uninitialized",
+    "race",
+    "gm-race",
+    "deadlock",
+    "queue",
+    "invalid-argument",
+    "unsupported",
+    "truncated",
+    "padded-access",
+    "leak",
+    "stale-cache",
+]
+
+
+def brief(site: Site) -> str:
+    """Name a second place inside a message, without its directory."""
+    return f"{os.path.basename(site[0])}:{site[1]}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault in a kernel. `core` is the block index, and `fix` the likely remedy, if any."""
+
+    kind: Kind
+    file: str
+    line: int
+    core: int
+    message: str
+    fix: str = ""
+
+    def __str__(self) -> str:
+        source = linecache.getline(self.file, self.line).strip()
+        lines = [
+            f"{self.file}:{self.line}: {self.kind} on core {self.core}",
+            source and f"    {source}",
+            self.message,
+            self.fix and f"Fix: {self.fix}",
+        ]
+        return "\n".join(line for line in lines if line)
+
+
+class KernelError(Exception):
+    """The first error of a launch. It has its `finding`'s kind, file, line and core."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.finding = finding
+        self.kind = finding.kind
+        self.file = finding.file
+        self.line = finding.line
+        self.core = finding.core
+
+
+class KernelWarning(UserWarning):
+    """The category of a launch's warnings where no `with Device()` block collects them."""

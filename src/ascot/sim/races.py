@@ -1,0 +1,107 @@
+"""Who last touched each byte, and whether a new access is ordered after them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ascot.sim.findings import brief
+from ascot.sim.pipes import PIPES, Instruction, Pipes, S
+from ascot.sim.spans import Spans
+
+Runs = Sequence[tuple[int, int]]  # ascending, disjoint byte ranges [start, end)
+
+
+class Conflict(NamedTuple):
+    """An earlier access to [start, end) that nothing orders before the present one."""
+
+    start: int
+    end: int
+    earlier: Instruction
+    wrote: bool
+
+    def describe(self, later: Instruction, writes: bool, what: str, origin: int) -> str:
+        """Give both accesses. Bytes of `what` are counted from address `origin`."""
+        earlier = self.earlier
+        where = earlier.pipe.name if earlier.core == later.core else f"core {earlier.core}"
+        return (
+            f"{later.name} on {later.pipe.name} {'writes' if writes else 'reads'} "
+            f"bytes [{self.start - origin}, {self.end - origin}) of {what}.\n"
+            f"{earlier.name} on {where} {'writes' if self.wrote else 'reads'} them at "
+            f"{brief(earlier.site)}, and nothing orders the two."
+        )
+
+    def missing_event(self, later: Instruction) -> str:
+        """Say what would order two accesses of one core."""
+        first, second = self.earlier.pipe.name, later.pipe.name
+        if first == second:
+            return f"put pipe_barrier(PipeID.PIPE_{first}) between them."
+        return (
+            f"put set_flag and wait_flag of HardEvent.{first}_{second} between them, "
+            "or pass the tensor through a queue that implies that event."
+        )
+
+
+def find_later(
+    spans: Spans[Instruction], runs: Runs, tick: int = -1
+) -> Iterator[tuple[int, int, Instruction]]:
+    """Yield what `spans` holds inside `runs` from instructions after `tick`."""
+    # Looking at the hull first spares a strided access the walk over its runs.
+    if len(runs) > 8 and next(find_later(spans, [(runs[0][0], runs[-1][1])], tick), None) is None:
+        return
+    for start, end in runs:
+        for found in spans.overlapping(start, end):
+            if found[2].tick > tick:
+                yield found
+
+
+class History:
+    """One core's last read and last write of each byte of one memory, for each pipe."""
+
+    def __init__(self, pipes: Pipes) -> None:
+        self.pipes = pipes
+        self.reads: list[Spans[Instruction]] = [Spans() for _ in PIPES]
+        self.writes: list[Spans[Instruction]] = [Spans() for _ in PIPES]
+
+    def record(self, instruction: Instruction, runs: Runs, writes: bool) -> Conflict | None:
+        """Note an access, or return the earlier one that it races with."""
+        pipe, issued = instruction.pipe, self.pipes.issued
+        finished = self.pipes.finished[pipe]
+        for rival in self.pipes.rivals[pipe]:
+            if finished[rival] >= issued[rival] - (rival is pipe is not S):
+                continue
+            for wrote in (True, False) if writes else (True,):
+                spans = (self.writes if wrote else self.reads)[rival]
+                if spans.pages:
+                    for start, end, earlier in find_later(spans, runs, finished[rival]):
+                        if earlier is not instruction:
+                            return Conflict(start, end, earlier, wrote)
+        put = (self.writes if writes else self.reads)[pipe].put
+        for start, end in runs:
+            put(start, end, instruction)
+        return None
+
+
+class SharedHistory:
+    """What the cores that have already had their turn did to GM since the last barrier."""
+
+    def __init__(self) -> None:
+        self.reads: Spans[Instruction] = Spans()
+        self.writes: Spans[Instruction] = Spans()
+
+    def find(self, runs: Runs, writes: bool) -> Conflict | None:
+        """Return another core's access that conflicts with this one."""
+        for wrote in (True, False) if writes else (True,):
+            for found in find_later(self.writes if wrote else self.reads, runs):
+                return Conflict(*found, wrote)
+        return None
+
+    def absorb(self, history: History) -> None:
+        """Take in the accesses of a core whose turn is over."""
+        _merge(self.reads, history.reads)
+        _merge(self.writes, history.writes)
+
+
+def _merge(target: Spans[Instruction], sources: Iterable[Spans[Instruction]]) -> None:
+    for spans in sources:
+        for start, end, instruction in spans.items():
+            # Ticks mean nothing to other cores, and without them a loop's tiles become one range.
+            target.put(start, end, Instruction(0, *instruction[1:]))
