@@ -72,6 +72,7 @@ from ascot.asc.params import (
     GatherMaskParams,
     UnaryRepeatParams,
 )
+from ascot.asc.printing import dump_tensor, printf
 from ascot.asc.queues import TQue, TQueBind
 from ascot.asc.reductions import (
     block_reduce_sum,
@@ -138,6 +139,7 @@ __all__ = [
     "data_copy",
     "data_copy_pad",
     "div",
+    "dump_tensor",
     "duplicate",
     "exp",
     "float16",
@@ -164,6 +166,7 @@ __all__ = [
     "muls",
     "number",
     "pipe_barrier",
+    "printf",
     "reciprocal",
     "reduce_max",
     "reduce_min",

@@ -128,7 +128,7 @@ def _fail_if_ours(core: Core, error: AttributeError) -> None:
     owner = error.obj if isinstance(error.obj, type | ModuleType) else type(error.obj)
     module = owner.__name__ if isinstance(owner, ModuleType) else owner.__module__
     frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
-    if f"{module}.".startswith(f"{__package__}.") and error.name:
+    if f"{module.removeprefix('ascot.')}.".startswith("asc.") and error.name:
         core.site = frame.f_code.co_filename, line
         name = f"{owner.__name__.removeprefix('ascot.')}.{error.name}"
         near = difflib.get_close_matches(error.name, dir(error.obj), 1, 0.8)

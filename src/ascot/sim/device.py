@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import operator
 import warnings
 from contextvars import ContextVar
-from typing import Any
 
+from ascot.core.scalars import as_integer
 from ascot.sim.core import running
 from ascot.sim.findings import KernelWarning, Site
 from ascot.sim.launch import Body, Grid, Launch
@@ -16,12 +15,6 @@ _MAX_CORES = 1024
 _MAX_UB_BYTES = 1 << 24
 
 _entered: ContextVar[tuple[Device, ...]] = ContextVar("ascot.sim.devices", default=())
-
-
-def _integer(name: str, value: Any) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be an integer, got {value!r}")
-    return operator.index(value)
 
 
 class Device:
@@ -41,8 +34,8 @@ class Device:
     ) -> None:
         self.soc = find_soc(soc)
         ub_bytes = self.soc.architecture.ub_bytes if ub_bytes is None else ub_bytes
-        self.cores = _integer("Device: cores", self.soc.cores if cores is None else cores)
-        self.ub_bytes = _integer("Device: ub_bytes", ub_bytes)
+        self.cores = as_integer(self.soc.cores if cores is None else cores, "Device", "cores")
+        self.ub_bytes = as_integer(ub_bytes, "Device", "ub_bytes")
         self.auto_sync = auto_sync
         self.launches: list[Launch] = []
         if not 1 <= self.cores <= _MAX_CORES:
@@ -97,7 +90,7 @@ def run_kernel(name: str, body: Body, blocks: int, site: Site, auto_sync: bool =
         raise RuntimeError(f"{name}: a kernel cannot launch another; call it without [blocks]")
     active = active_device()
     device = active or default_device()
-    launch = Launch(name, _integer(f"{name}: the block count", blocks), device.soc)
+    launch = Launch(name, as_integer(blocks, name, "the block count"), device.soc)
     if active:
         active.launches.append(launch)
     try:

@@ -1,0 +1,32 @@
+"""Ascend C's debug output. In a Python kernel, `print` does as well."""
+
+import re
+from typing import Any
+
+from ascot.asc.context import current, integer
+from ascot.asc.tensors import GlobalTensor, LocalTensor
+
+_CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(?:hh|h|ll|l|z)?([a-zA-Z])")
+
+
+def _python_conversion(match: re.Match[str]) -> str:
+    """Python's % has no length modifiers and no %p."""
+    return match[0] if match[1] is None else match[1] + match[2].replace("p", "x")
+
+
+def printf(desc: str, *params: Any) -> None:
+    """Print `params` with the C format `desc`."""
+    core = current()
+    try:
+        text = _CONVERSION.sub(_python_conversion, desc) % params
+    except (TypeError, ValueError) as error:
+        core.fail("invalid-argument", f"printf cannot format {desc!r}: {error}.")
+    print(text, end="")
+
+
+def dump_tensor(tensor: GlobalTensor | LocalTensor, desc: int, dump_size: int) -> None:
+    """Print a tensor's first `dump_size` elements under the number `desc`."""
+    core = current()
+    shown = tensor[0:]
+    shown._size = integer(core, "dump_size", dump_size)
+    print(f"core {core.index}, desc {desc}: {shown}")
