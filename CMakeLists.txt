@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.18)
+project(ascot LANGUAGES CXX)
+
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  message(FATAL_ERROR "ascot needs GCC or Clang, for their vector extensions")
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+include_directories(src/ascot)
+add_compile_options(-Wall)
+
+find_package(Threads REQUIRED)
+find_package(OpenMP)
+
+# Everything that does not need Python, so that it can be cross-compiled and sanitised alone.
+add_library(ascot_kernels STATIC src/ascot/native/isa.cc src/ascot/native/parallel.cc)
+target_link_libraries(ascot_kernels PUBLIC Threads::Threads)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(ascot_kernels PUBLIC OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+endif()
+
+# Each operator is compiled once per instruction set, into that set's own namespace.
+file(GLOB operator_sources CONFIGURE_DEPENDS src/ascot/ops/*/cpu.cc)
+function(add_instruction_set name)
+  add_library(ascot_${name} OBJECT ${operator_sources} src/ascot/native/kernel_table.cc)
+  target_compile_definitions(ascot_${name} PRIVATE ASCOT_ISA=${name}
+                                                   ASCOT_VOCABULARY="native/simd_${name}.h")
+  target_compile_options(ascot_${name} PRIVATE ${ARGN})
+  target_sources(ascot_kernels PRIVATE $<TARGET_OBJECTS:ascot_${name}>)
+endfunction()
+
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" ASCOT_X86)
+check_cxx_symbol_exists(__aarch64__ "" ASCOT_ARM)
+add_instruction_set(scalar)
+if(ASCOT_X86)
+  add_instruction_set(avx2 -mavx2 -mpopcnt)
+  add_instruction_set(avx512 -mavx512f -mavx512bw -mavx512vl -mavx512dq -mpopcnt)
+elseif(ASCOT_ARM)
+  add_instruction_set(neon)
+endif()
+
+if(SKBUILD)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+  find_package(nanobind CONFIG REQUIRED)
+  nanobind_add_module(_native NOMINSIZE src/ascot/native/module.cc src/ascot/native/arrays.cc)
+  target_link_libraries(_native PRIVATE ascot_kernels Python::NumPy)
+  install(TARGETS _native LIBRARY DESTINATION ascot)
+endif()

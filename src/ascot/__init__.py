@@ -1,0 +1,24 @@
+"""Ascend NPU operators on NumPy and PyTorch, and a toolkit to write your own with no NPU."""
+
+from ascot.core.cpu import get_num_threads, set_num_threads
+from ascot.ops.case import Case
+from ascot.ops.masked_scatter.api import masked_scatter
+from ascot.ops.operator import Operator
+from ascot.ops.registry import get_operator
+from ascot.ops.select_with_bytes_mask.api import select_with_bytes_mask
+from ascot.ops.sign.api import sign
+from ascot.ops.stateless_random_uniform.api import stateless_random_uniform
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Case",
+    "Operator",
+    "get_num_threads",
+    "get_operator",
+    "masked_scatter",
+    "select_with_bytes_mask",
+    "set_num_threads",
+    "sign",
+    "stateless_random_uniform",
+]

@@ -1,0 +1,1 @@
+"""What every operator shares: dtypes, array adapters and scalars."""

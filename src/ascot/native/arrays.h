@@ -1,0 +1,40 @@
+// NumPy arrays, through NumPy's own C API: it takes bfloat16 and any strides, in nanoseconds.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include "native/kernels.h"
+
+namespace ascot {
+
+namespace nb = nanobind;
+
+void import_numpy();
+
+// Raises unless the array can be written and has the shape and dtype of `like`.
+void require_output(nb::handle out, nb::handle like);
+
+// False if the kernels cannot walk it well: swapped bytes, or no long contiguous rows.
+bool read_values(nb::handle array, Operand& operand);
+
+// Broadcast to the shape of `like`, and cut where it is longer.
+void read_mask(nb::handle mask, nb::handle like, Operand& operand);
+
+// The places in a draw of the elements of `out`, given the draw's strides in elements, or None if
+// `out` is the whole draw.
+void read_positions(nb::handle out, nb::handle strides, Operand& operand);
+
+// Null unless it is contiguous, with the item size given and in this machine's byte order.
+char* read_packed(nb::handle array, int itemsize, int64_t& size);
+
+Number read_number(nb::handle array);
+
+nb::object from_dlpack(nb::ndarray<nb::ro> source, bool writable);
+
+// Whether writing `out` could change `array`, other than as the very same elements in place.
+bool may_clobber(nb::handle out, nb::handle array, bool in_place_is_safe);
+
+void advise_huge_pages(nb::handle array);
+
+}  // namespace ascot

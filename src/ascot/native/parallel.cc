@@ -1,0 +1,104 @@
+#include "native/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+
+#ifdef _OPENMP
+#include <dlfcn.h>
+#include <omp.h>
+#include <pthread.h>
+
+#include <fstream>
+#include <sstream>
+#include <string>
+#endif
+
+namespace ascot {
+namespace {
+
+// Intel's prefetcher follows one page at a time, so several streams hide its restarts.
+// On AMD's Zen 3 four streams were a fifth slower than one.
+bool interleaving_pays() {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  return __builtin_cpu_is("intel");
+#else
+  return false;
+#endif
+}
+
+#ifdef _OPENMP
+
+// OpenMP, because that shares PyTorch's pool. GNU's hangs in a forked child that believes it
+// still has the parent's threads, so the pool is released before a fork. That also protects the
+// child's PyTorch calls from a pool that we started.
+thread_local bool pool_released = false;
+
+// Looked up at run time: PyTorch may have loaded an older runtime than the one we were built with.
+const auto pause_runtime =
+    reinterpret_cast<int (*)(int)>(dlsym(RTLD_DEFAULT, "omp_pause_resource_all"));
+constexpr int PAUSE_SOFT = 1;
+
+// A process that was forked before this import ran no such hook.
+bool forked_without_exec() {
+  constexpr unsigned FORKED_WITHOUT_EXEC = 0x40;
+  std::string line, skipped;
+  std::getline(std::ifstream("/proc/self/stat"), line);
+  std::istringstream after_name(line.substr(line.rfind(')') + 1));
+  for (int field = 0; field < 6; ++field) after_name >> skipped;
+  unsigned flags = 0;
+  after_name >> flags;
+  return flags & FORKED_WITHOUT_EXEC;
+}
+
+bool serial_only = forked_without_exec();
+
+int default_threads() {
+  pthread_atfork([] { pool_released = pause_runtime && pause_runtime(PAUSE_SOFT) == 0; }, nullptr,
+                 [] { serial_only |= !pool_released; });
+  return std::min(omp_get_max_threads(), MAX_THREADS);
+}
+
+#else
+constexpr bool serial_only = true;
+int default_threads() { return 1; }
+#endif
+
+std::atomic<int> wanted_threads{default_threads()};
+
+}  // namespace
+
+Tuning tuning = {128 << 10, 2 << 20, 16 << 20, interleaving_pays()};
+
+int thread_count() { return serial_only ? 1 : wanted_threads.load(); }
+
+void set_thread_count(int threads) { wanted_threads = threads; }
+
+Plan make_plan(int64_t size, int64_t work_bytes, bool uneven) {
+  const int64_t threads = std::clamp<int64_t>(work_bytes / tuning.thread_bytes, 1, thread_count());
+  if (threads == 1) return {size, size, 1, 1};
+  const int64_t task_bytes = uneven ? tuning.thread_bytes * 2 : tuning.task_bytes;
+  const int64_t rounds =
+      std::clamp<int64_t>(work_bytes / task_bytes / threads, 1, MAX_TASKS / threads);
+  // Whole cache lines for every element width.
+  const int64_t task_size = ((size - 1) / (rounds * threads) / 64 + 1) * 64;
+  return {size, task_size, int((size - 1) / task_size + 1), int(threads)};
+}
+
+void run_tasks(const Plan& plan, void (*run)(const void* context, int task), const void* context) {
+#ifdef _OPENMP
+  if (plan.threads > 1) {
+    // A thread's first task is the same in every call, so its cache stays warm.
+    std::atomic<int> drawn{0};
+#pragma omp parallel num_threads(plan.threads)
+    for (int task = omp_get_thread_num(); task < plan.tasks;) {
+      run(context, task);
+      task = omp_get_num_threads() + drawn++;
+    }
+    return;
+  }
+#endif
+  for (int task = 0; task < plan.tasks; ++task) run(context, task);
+}
+
+}  // namespace ascot

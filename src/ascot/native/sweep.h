@@ -1,0 +1,133 @@
+// The loop that every kernel runs in: threads, alignment, tails and streaming stores.
+//
+// A kernel over elements of T is a small copyable object with
+//   T one(i)           element i
+//   block(i, put)      calls put(j, lanes) for each vector of the BLOCK elements from i
+//   skip(i, count)     moves its state, if it has any, past those elements
+#pragma once
+
+#include "native/kernels.h"
+#include "native/parallel.h"
+#include "native/simd.h"
+
+namespace ascot::ASCOT_ISA {
+
+template <class Body>
+void parallel_for(const Plan& plan, Body body) {
+  const auto run = [&](int task) {
+    const int64_t begin = task * plan.task_size;
+    body(task, begin, least(begin + plan.task_size, plan.size));
+    finish_streaming();
+  };
+  run_tasks(
+      plan, [](const void* self, int task) { (*static_cast<decltype(&run)>(self))(task); }, &run);
+}
+
+// In place, the line is in cache already, and streaming would only evict it.
+inline bool should_stream(const Operand& out, const void* source) {
+  return out.size * out.itemsize >= tuning.streaming_bytes && out.data != source;
+}
+
+// The hardware's own prefetch stops at each page's end.
+template <class T>
+ASCOT_INLINE void prefetch_block(const uint8_t* block) {
+  constexpr int AHEAD_BYTES = 1024;
+  for (unsigned line = 0; line < sizeof(T); ++line) {
+    __builtin_prefetch(block + AHEAD_BYTES + line * LINE_BYTES);
+  }
+}
+
+template <class T, bool Streaming, class Kernel>
+ASCOT_INLINE void sweep_block(Kernel& kernel, uint8_t* out, int64_t i) {
+  kernel.template block<Streaming>(i, [=](int j, Lanes<T> lanes) {
+    if constexpr (Streaming) {
+      stream(out + (i + j) * sizeof(T), lanes);
+    } else {
+      store(out + (i + j) * sizeof(T), lanes);
+    }
+  });
+}
+
+// Works on four pieces by turns, for as long as four are left. Returns where it stopped.
+template <class T, class Kernel>
+ASCOT_INLINE int64_t sweep_interleaved(Kernel& kernel, uint8_t* out, int64_t i, int64_t length) {
+  constexpr int STREAMS = 4;
+  constexpr int64_t PIECE = 16384 / sizeof(T);
+  for (; i + STREAMS * PIECE <= length; i += STREAMS * PIECE) {
+    Kernel streams[STREAMS] = {kernel, kernel, kernel, kernel};
+    for (int s = 1; s < STREAMS; ++s) {
+      streams[s] = streams[s - 1];
+      streams[s].skip(i + (s - 1) * PIECE, PIECE);
+    }
+    for (int64_t j = i; j < i + PIECE; j += BLOCK) {
+#pragma GCC unroll 1
+      for (int s = 0; s < STREAMS; ++s) sweep_block<T, true>(streams[s], out, j + s * PIECE);
+    }
+    kernel = streams[STREAMS - 1];
+  }
+  return i;
+}
+
+// Fills out[0, length) and returns the kernel's final state.
+template <class T, class Kernel>
+Kernel sweep(const Kernel& start, uint8_t* out, int64_t length, bool streaming) {
+  // A local copy stays in registers, where stores through `out` cannot alias it.
+  Kernel kernel = start;
+  // Short rows are not worth an unaligned head, and the tail that it brings.
+  constexpr int64_t SHORTEST_ALIGNED_BYTES = 2048;
+  const auto address = reinterpret_cast<uintptr_t>(out);
+  const bool aligns =
+      length * int64_t{sizeof(T)} >= SHORTEST_ALIGNED_BYTES && address % sizeof(T) == 0;
+  int64_t i = 0;
+  if (aligns) {
+    for (const int64_t head = -address % LINE_BYTES / sizeof(T); i < head; ++i) {
+      store(out + i * sizeof(T), kernel.one(i));
+    }
+  }
+  if (aligns && streaming) {
+    if (tuning.interleaves) i = sweep_interleaved<T>(kernel, out, i, length);
+    for (; i + BLOCK <= length; i += BLOCK) sweep_block<T, true>(kernel, out, i);
+  } else {
+    for (; i + BLOCK <= length; i += BLOCK) sweep_block<T, false>(kernel, out, i);
+  }
+  for (; i < length; ++i) store(out + i * sizeof(T), kernel.one(i));
+  return kernel;
+}
+
+// The kernel for out[i] = function(x[i]), where function takes a T or its Lanes.
+template <class T, class Function>
+struct Map {
+  const uint8_t* x;
+  Function function;
+
+  ASCOT_INLINE T one(int64_t i) const { return function(load<T>(x + i * sizeof(T))); }
+
+  template <bool Streaming, class Put>
+  ASCOT_INLINE void block(int64_t i, Put put) const {
+    const uint8_t* from = x + i * sizeof(T);
+    if (Streaming) prefetch_block<T>(from);
+    for (int j = 0; j < BLOCK; j += LANES<T>) {
+      put(j, function(load<Lanes<T>>(from + j * sizeof(T))));
+    }
+  }
+
+  void skip(int64_t, int64_t) {}
+};
+
+struct Identity {
+  template <class V>
+  ASCOT_INLINE V operator()(V value) const {
+    return value;
+  }
+};
+
+inline void copy_bytes(const uint8_t* from, uint8_t* to, int64_t bytes, bool streaming) {
+  if (from == to || bytes == 0) return;
+  if (streaming) {
+    sweep<uint8_t>(Map<uint8_t, Identity>{from, {}}, to, bytes, true);
+  } else {
+    memcpy(to, from, bytes);
+  }
+}
+
+}  // namespace ascot::ASCOT_ISA

@@ -1,0 +1,26 @@
+"""The back ends, by name."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ascot.ops.operator import Operator
+from ascot.ops.registry import get_operator
+
+
+def _run_reference(operator: Operator, *arguments: Any, **options: Any) -> None:
+    *inputs, out = arguments
+    out[...] = operator.reference(*inputs, **options)
+
+
+def find_backend(operator_name: str, backend: str) -> Callable[..., None]:
+    """A function that takes the inputs, attributes and outputs, and fills the outputs."""
+    if not isinstance(backend, str):
+        raise TypeError(f"{operator_name}: backend must be a string or None, got {backend!r}")
+    operator = get_operator(operator_name)
+    name = backend.strip().lower()
+    if name == "cpu" and operator.cpu:
+        return operator.cpu
+    if name == "reference":
+        return partial(_run_reference, operator)
+    raise ValueError(f"{operator_name}: unknown backend {backend!r}; choose 'cpu' or 'reference'")

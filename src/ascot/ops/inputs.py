@@ -1,0 +1,65 @@
+"""Reads and checks the public functions' inputs."""
+
+import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from numpy import ndarray
+
+from ascot.core.arrays import Array, as_array, is_tensor, view_tensor
+from ascot.core.dtypes import BOOL, MASK_DTYPES, DType, names
+
+if TYPE_CHECKING:
+    import torch
+
+
+def accepting(dtypes: tuple[DType, ...]) -> dict[DType, DType]:
+    """Maps these dtypes, in either byte order, to the native one."""
+    return {dtype.newbyteorder(order): dtype for dtype in dtypes for order in "S="}
+
+
+_MASKS = accepting(MASK_DTYPES)
+
+
+def read(value: Any, operator: str, argument: str) -> Array:
+    if type(value) is ndarray:
+        return value
+    if is_tensor(value):
+        refuse_gradient(value, operator, argument)
+        return view_tensor(value, operator, argument)
+    return as_array(value, operator, argument)
+
+
+def read_mask(mask: Any, operator: str) -> Array:
+    array = mask if type(mask) is ndarray else read(mask, operator, "mask")
+    if array.dtype in _MASKS:
+        return array
+    if isinstance(mask, list | tuple) and array.size == 0:
+        return array.astype(BOOL)
+    raise TypeError(
+        f"{operator}: mask must be bool or an integer type, got {array.dtype}; "
+        "convert it with `mask != 0`"
+    )
+
+
+def require_dtype(
+    dtype: DType, accepted: Mapping[DType, DType], operator: str, argument: str
+) -> DType:
+    """The dtype in this machine's byte order."""
+    found = accepted.get(dtype)
+    if found is None:
+        choices = names(dict.fromkeys(accepted.values()))
+        raise TypeError(f"{operator}: {argument} is {dtype}; it must be one of {choices}")
+    return found
+
+
+def refuse_gradient(tensor: "torch.Tensor", operator: str, argument: str) -> None:
+    torch = sys.modules["torch"]
+    forward_ad = torch.autograd.forward_ad
+    if (tensor.requires_grad and torch.is_grad_enabled()) or (
+        forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None
+    ):
+        raise ValueError(
+            f"{operator}: {argument} needs a gradient, which this function does not compute; "
+            "use the functions in ascot.torch, or detach it"
+        )

@@ -1,0 +1,55 @@
+from typing import Any, Literal
+
+from ascot.core.dtypes import native
+from ascot.core.scalars import from_numbers
+from ascot.ops.inputs import accepting, read, read_mask, require_dtype
+from ascot.ops.launch import launch
+from ascot.ops.masked_scatter import cpu
+from ascot.ops.masked_scatter.definition import CHECKS, CPU_DTYPES, NAME
+from ascot.ops.outputs import output_for
+from ascot.ops.shapes import broadcasts_to
+
+_DTYPES = accepting(CPU_DTYPES)
+_UNTYPED = (list, tuple, range, int, float, bool, complex)
+
+
+def masked_scatter(
+    x: Any,
+    mask: Any,
+    updates: Any,
+    *,
+    check: Literal["enough", "exact", "none"] = "enough",
+    out: Any = None,
+    backend: str | None = None,
+) -> Any:
+    """x, with the elements where `mask` is not zero replaced by `updates`, in row-major order.
+
+    The mask broadcasts to x. `updates` has x's dtype and any shape. `check="enough"` raises if the
+    mask selects more elements than `updates` holds, `"exact"` also if fewer, and `"none"` keeps x
+    where they run out. `out` is filled and returned; `out=x` works in place.
+    """
+    values = read(x, NAME, "x")
+    dtype = require_dtype(values.dtype, _DTYPES, NAME, "x")
+    mask = read_mask(mask, NAME)
+    if mask.shape != values.shape and not broadcasts_to(mask.shape, values.shape):
+        raise ValueError(
+            f"{NAME}: a mask of shape {mask.shape} does not broadcast to x's shape {values.shape}"
+        )
+    source = read(updates, NAME, "updates")
+    if source.dtype is not dtype and native(source.dtype) != dtype:
+        if type(updates) not in _UNTYPED:
+            raise TypeError(
+                f"{NAME}: x is {dtype} but updates is {source.dtype}; cast updates to {dtype}"
+            )
+        source = from_numbers(updates, dtype, NAME, "an update")
+    mode = check if type(check) is str and check in CHECKS else _spelled_check(check)
+    result, target = output_for(out, x, values, dtype, NAME, False)
+    launch(NAME, cpu.masked_scatter, backend, (values, mask, source), target, out, check=mode)
+    return result
+
+
+def _spelled_check(check: object) -> str:
+    if isinstance(check, str) and check.strip().lower() in CHECKS:
+        return check.strip().lower()
+    error = ValueError if isinstance(check, str) else TypeError
+    raise error(f'{NAME}: check must be "enough", "exact" or "none", got {check!r}')

@@ -1,0 +1,15 @@
+from typing import Any
+
+from ascot.ops.case import Case
+
+
+def cases(case: Case) -> dict[str, Any]:
+    tensor, scalar = case.restride(case.values()), case.values(())
+    src0, src1 = (tensor, scalar)
+    shape = case.broadcast_shape()
+    if case.shape:
+        src0, src1 = case.choose([(src0, src1), (src1, src0)])
+        longer = (*shape[:-1], case.shape[-1] + case.choose([1, 16, 45]))
+        shape = case.choose([shape, shape, longer])
+    mask = case.restride(case.mask(shape))
+    return {"src0": src0, "src1": src1, "mask": mask} | case.choose([{}, {}, {"out": tensor}])

@@ -1,0 +1,40 @@
+"""SelectWithBytesMask: src0 where the mask is zero, else src1. One of them is a scalar."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ascot.core.arrays import Array
+from ascot.core.dtypes import VALUE_DTYPES, native
+from ascot.ops.operator import Shape
+from ascot.ops.shapes import broadcasts_to, is_dynamic
+
+NAME = "select_with_bytes_mask"
+CPU_DTYPES = VALUE_DTYPES
+
+
+def cut_shape(mask: Shape, tensor: Shape) -> Shape:
+    """The mask's shape without the excess of its rows."""
+    return (*mask[:-1], min(mask[-1], tensor[-1])) if mask and tensor else mask
+
+
+def cut_mask(mask: Array, tensor: Shape) -> Array:
+    return mask[..., : tensor[-1]] if mask.ndim and tensor else mask
+
+
+def infer_shape(src0: Sequence[int], src1: Sequence[int], mask: Sequence[int] = ()) -> Shape:
+    return tuple(src1) or tuple(src0)
+
+
+def check_supported(src0: Sequence[int], src1: Sequence[int], mask: Sequence[int]) -> bool | None:
+    if len(src0) and len(src1):
+        return False
+    tensor = infer_shape(src0, src1)
+    if is_dynamic(tensor) or is_dynamic(mask):
+        return None
+    return broadcasts_to(cut_shape(tuple(mask), tensor), tensor)
+
+
+def reference(src0: Array, src1: Array, mask: Array) -> Array:
+    shape = infer_shape(src0.shape, src1.shape)
+    return np.where(cut_mask(mask, shape) != 0, src1, src0).astype(native(src0.dtype))

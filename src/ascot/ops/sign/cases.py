@@ -1,0 +1,8 @@
+from typing import Any
+
+from ascot.ops.case import Case
+
+
+def cases(case: Case) -> dict[str, Any]:
+    x = case.restride(case.values())
+    return {"x": x} | case.choose([{}, {}, {"out": x}])

@@ -1,0 +1,21 @@
+"""Sign: 1 where x > 0, -1 where x < 0, else +0."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ascot.core.arrays import Array
+from ascot.core.dtypes import REAL_DTYPES, native
+from ascot.ops.shapes import ASCEND_MAX_RANK, is_dynamic
+
+NAME = "sign"
+CPU_DTYPES = REAL_DTYPES
+
+
+def check_supported(x: Sequence[int]) -> bool | None:
+    return None if is_dynamic(x) else len(x) <= ASCEND_MAX_RANK
+
+
+def reference(x: Array) -> Array:
+    with np.errstate(invalid="ignore"):
+        return np.where(x > 0, 1, np.where(x < 0, -1, 0)).astype(native(x.dtype))

@@ -1,0 +1,31 @@
+"""Brings the layouts that the C++ kernels cannot walk into one that they can."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ascot.core.arrays import Array
+from ascot.core.dtypes import native
+
+
+def through_scratch(kernel: Callable[[Array], object], x: Array | None, out: Array) -> None:
+    """Runs `kernel` in place on a contiguous copy of x, and leaves the result in `out`."""
+    scratch = out if is_packed(out) else np.empty(out.shape, native(out.dtype))
+    if x is not None:
+        scratch[...] = x
+    kernel(scratch)
+    if scratch is not out:
+        out[...] = scratch
+
+
+def is_packed(array: Array) -> bool:
+    return array.flags.c_contiguous and array.dtype.isnative
+
+
+def packed(array: Array) -> Array:
+    return np.asarray(array, native(array.dtype), "C")
+
+
+def memory_order(array: Array) -> list[int]:
+    """The axes from the widest stride to the narrowest. Elementwise work may go in any order."""
+    return sorted(range(array.ndim), key=lambda axis: -abs(array.strides[axis]))

@@ -1,0 +1,131 @@
+#include "native/cursor.h"
+#include "native/sweep.h"
+
+namespace ascot::ASCOT_ISA {
+namespace {
+
+constexpr int ROUNDS = 10;
+constexpr uint32_t MULTIPLIERS[] = {0xD2511F53, 0xCD9E8D57};
+constexpr uint32_t KEY_STEPS[] = {0x9E3779B9, 0xBB67AE85};
+constexpr int WORDS_PER_COUNTER = 4;
+
+constexpr int COUNTERS = sizeof(Words) / sizeof(Word);
+// Independent vectors in flight, to cover the multiplier's latency.
+constexpr int CHAINS = 3;
+constexpr int BATCH_WORDS = CHAINS * COUNTERS * WORDS_PER_COUNTER;
+// Words are made a chunk at a time, small enough to stay in the first-level cache.
+constexpr int64_t CHUNK = 1536;
+
+class Philox {
+ public:
+  explicit Philox(const UniformCall& call) : low_(call.counter_low), high_(call.counter_high) {
+    for (uint32_t round = 0; round < ROUNDS; ++round) {
+      for (int half = 0; half < 2; ++half) {
+        const uint32_t key = uint32_t(call.seed >> 32 * half) + round * KEY_STEPS[half];
+        keys_[round][half] = splat<Words>(Word{key});
+      }
+    }
+  }
+
+  // Writes the words of `count` counters from `first`, and up to a batch more.
+  void generate(uint64_t first, int64_t count, uint32_t* words) const {
+    while (count > 0) {
+      const uint64_t low = low_ + first, high = high_ + (low < first);
+      // Only the lowest word differs between lanes, so stop where it carries.
+      const int64_t stretch = least(count, (int64_t{1} << 32) - uint32_t(low));
+      int64_t done = 0;
+      for (; done + COUNTERS < stretch; done += CHAINS * COUNTERS) {
+        batch<CHAINS>(low, high, done, words + done * WORDS_PER_COUNTER);
+      }
+      if (done < stretch) batch<1>(low, high, done, words + done * WORDS_PER_COUNTER);
+      first += stretch, count -= stretch, words += stretch * WORDS_PER_COUNTER;
+    }
+  }
+
+ private:
+  template <int Chains>
+  ASCOT_INLINE void batch(uint64_t low, uint64_t high, int64_t step, uint32_t* words) const {
+    Words a[Chains], b[Chains], c[Chains], d[Chains];
+    for (int k = 0; k < Chains; ++k) {
+      a[k] = WORD_ORDER + Word(low + step + k * COUNTERS);
+      b[k] = splat<Words>(Word(low >> 32));
+      c[k] = splat<Words>(Word(high));
+      d[k] = splat<Words>(Word(high >> 32));
+    }
+#pragma GCC unroll 10
+    for (int round = 0; round < ROUNDS; ++round) {
+#pragma GCC unroll 4
+      for (int k = 0; k < Chains; ++k) {
+        const auto first = multiply_wide(a[k], MULTIPLIERS[0]);
+        const auto second = multiply_wide(c[k], MULTIPLIERS[1]);
+        a[k] = second.high ^ (b[k] ^ keys_[round][0]);
+        c[k] = first.high ^ (d[k] ^ keys_[round][1]);
+        b[k] = second.low;
+        d[k] = first.low;
+      }
+    }
+    for (int k = 0; k < Chains; ++k) {
+      store_interleaved(words + k * COUNTERS * WORDS_PER_COUNTER, a[k], b[k], c[k], d[k]);
+    }
+  }
+
+  uint64_t low_, high_;
+  Words keys_[ROUNDS][2];
+};
+
+// A word's low bits k become k / 2^Bits. That is the specified 1.k - 1, but exact in any rounding
+// mode. It is scaled so that float32's exponent field is T's, which leaves only a shift.
+template <class T, int Bits, int ExponentBias>
+struct ToUniform {
+  const uint32_t* words;
+
+  ASCOT_INLINE T one(int64_t i) const {
+    const uint32_t scale_bits = (ExponentBias - Bits) << 23;
+    const float value = float(int32_t(words[i] & ((1 << Bits) - 1))) * load<float>(&scale_bits);
+    return load<uint32_t>(&value) >> (23 - Bits);
+  }
+
+  template <bool Streaming, class Put>
+  ASCOT_INLINE void block(int64_t i, Put put) const {
+    T values[BLOCK];
+    for (int j = 0; j < BLOCK; ++j) values[j] = one(i + j);
+    for (int j = 0; j < BLOCK; j += LANES<T>) put(j, load<Lanes<T>>(values + j));
+  }
+
+  void skip(int64_t, int64_t) {}
+};
+
+template <class T, int Bits, int ExponentBias>
+void fill_all(const UniformCall& call) {
+  // A value costs about as much time as copying this many bytes.
+  constexpr int WORK_BYTES = 16;
+  const bool streaming = should_stream(call.out, nullptr);
+  const Plan plan = make_plan(call.out.size, call.out.size * WORK_BYTES);
+  parallel_for(plan, [&](int, int64_t begin, int64_t end) {
+    const Philox philox(call);
+    alignas(LINE_BYTES) uint32_t words[CHUNK + WORDS_PER_COUNTER + BATCH_WORDS];
+    Cursor position(call.positions, begin), to(call.out, begin);
+    while (begin < end) {
+      // Chunks end on a cache line, so that only the first has an unaligned head.
+      const int64_t chunk = CHUNK - uintptr_t(to.address()) % LINE_BYTES / sizeof(T);
+      const int64_t length = least(least(end - begin, chunk), least(position.run(), to.run()));
+      const int64_t first = call.first + position.offset(), skipped = first % WORDS_PER_COUNTER;
+      const int64_t counters = (skipped + length - 1) / WORDS_PER_COUNTER + 1;
+      philox.generate(first / WORDS_PER_COUNTER, counters, words);
+      sweep<T>(ToUniform<T, Bits, ExponentBias>{words + skipped}, to.address(), length, streaming);
+      position.advance(length);
+      to.advance(length);
+      begin += length;
+    }
+  });
+}
+
+}  // namespace
+
+void uniform(const UniformCall& call) {
+  if (call.number == Number::Float16) return fill_all<uint16_t, 10, 15>(call);
+  if (call.number == Number::BFloat16) return fill_all<uint16_t, 7, 127>(call);
+  fill_all<uint32_t, 23, 127>(call);
+}
+
+}  // namespace ascot::ASCOT_ISA
