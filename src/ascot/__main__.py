@@ -1,0 +1,3 @@
+from ascot.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `ascot` command: thin wrappers over `ascot.devkit`."""

@@ -1,0 +1,105 @@
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ascot.cli.common import (
+    FAILED_CHECK,
+    JsonFlag,
+    OperatorNames,
+    load_operators,
+    new_table,
+    progress_bar,
+    require_plot_path,
+    show,
+    show_json,
+)
+from ascot.core.cpu import set_num_threads
+from ascot.devkit.bench.libraries import TITLES, installed_libraries
+from ascot.devkit.bench.measure import Row, measure
+from ascot.devkit.machine import describe_cpu
+
+
+def bench(
+    operators: OperatorNames = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Only the headline rows.")] = False,
+    only: Annotated[str, typer.Option(help="Only rows whose title has this text.")] = "",
+    threads: Annotated[int | None, typer.Option(help="For ascot and its peers.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Also draw the speed-ups here.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time the operators beside NumPy, PyTorch, JAX, TensorFlow and a plain copy.
+
+    The full run takes a few minutes and about 6 GB of memory.
+    """
+    if plot:
+        require_plot_path(plot)
+    if threads is not None:
+        set_num_threads(threads)
+    jobs = [
+        (operator.name, workload)
+        for operator in load_operators(operators)
+        for workload in (operator.workloads() if operator.workloads else ())
+        if (workload.headline or not quick) and _squeezed(only) in _squeezed(workload.title)
+    ]
+    if not jobs:
+        raise ValueError(f"nothing to time: no row matches {only!r}" if only else "nothing to time")
+    rows = []
+    with progress_bar() as progress:
+        task = progress.add_task("", total=len(jobs))
+        for name, workload in jobs:
+            progress.update(task, description=f"{name}: {workload.title}")
+            rows.append(measure(name, workload))
+            progress.advance(task)
+
+    versions = {name: library.module.__version__ for name, library in installed_libraries().items()}
+    if as_json:
+        figures = [
+            asdict(row) | {"speedup": row.speedup, "share_of_copy": row.share_of_copy}
+            for row in rows
+        ]
+        show_json({"machine": describe_cpu(), "libraries": versions, "rows": figures})
+    else:
+        show(f"{describe_cpu()}; " + ", ".join(f"{TITLES[n]} {v}" for n, v in versions.items()))
+        _report(rows)
+    if plot:
+        from ascot.devkit.bench.plot import plot as draw
+
+        draw(rows, describe_cpu(), plot)
+    if any(row.disagreeing for row in rows):
+        raise typer.Exit(FAILED_CHECK)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split()).lower()
+
+
+def _report(rows: list[Row]) -> None:
+    libraries = [name for name in TITLES if any(row.fastest_of(name) for row in rows)]
+    show("Each library's fastest way to the same result, as a multiple of ascot's time.")
+    for operator, its_rows in groupby(rows, lambda row: row.operator):
+        table = new_table(operator, "ascot", *(TITLES[name] for name in libraries), "of a copy")
+        for column in table.columns[1:]:
+            column.justify = "right"
+        for row in its_rows:
+            times = [row.fastest_of(name) for name in libraries]
+            ratios = [_ratio(time / row.seconds) if time else "" for time in times]
+            share = f"{row.share_of_copy:.0%}" if row.share_of_copy else ""
+            table.add_row(row.work, _duration(row.seconds), *ratios, share)
+        show("", table)
+    if copies := [(r, name) for row in rows for name, r in row.copy_bytes_per_second.items()]:
+        rate, name = max(copies)
+        show("", f"Fastest copy: {rate / 1e9:.1f} GB/s read and written ({name}).")
+    for row in rows:
+        for peer in row.disagreeing:
+            show(f"FAILED: {peer} and ascot give different results for {row.operator}, {row.work}")
+
+
+def _ratio(ratio: float) -> str:
+    return f"{ratio:.0f}x" if ratio >= 10 else f"{ratio:.1f}x" if ratio >= 2 else f"{ratio:.2f}x"
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1e6:.1f} us" if seconds < 1e-3 else f"{seconds * 1e3:.2f} ms"

@@ -1,0 +1,1 @@
+"""Checks back ends against the reference, over generated cases."""
