@@ -27,7 +27,9 @@ function(add_instruction_set name)
   add_library(ascot_${name} OBJECT ${operator_sources} src/ascot/native/kernel_table.cc)
   target_compile_definitions(ascot_${name} PRIVATE ASCOT_ISA=${name}
                                                    ASCOT_VOCABULARY="native/simd_${name}.h")
-  target_compile_options(ascot_${name} PRIVATE ${ARGN})
+  # These two passes reorder Philox's interleaved rounds until they spill, which costs 40%.
+  target_compile_options(
+    ascot_${name} PRIVATE ${ARGN} "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-reassoc>")
   target_sources(ascot_kernels PRIVATE $<TARGET_OBJECTS:ascot_${name}>)
 endfunction()
 

@@ -32,7 +32,7 @@ _DEVICE_NAMES = {
 def is_tensor(value: object) -> TypeGuard["torch.Tensor"]:
     """Whether it is a torch tensor. Never imports torch."""
     torch = sys.modules.get("torch")
-    return torch is not None and isinstance(value, torch.Tensor)
+    return torch is not None and (type(value) is torch.Tensor or isinstance(value, torch.Tensor))
 
 
 def as_array(value: Any, operator: str, argument: str) -> Array:
@@ -60,19 +60,22 @@ def as_array(value: Any, operator: str, argument: str) -> Array:
 
 def view_tensor(tensor: "torch.Tensor", operator: str, argument: str) -> Array:
     # Not tensor.numpy(): that lacks bfloat16, and makes the tensor's storage unresizable for good.
-    if not tensor.is_cpu:
-        raise TypeError(
-            f"{operator}: {argument} is on device '{tensor.device}'; move it with .cpu()"
-        )
-    if tensor.is_neg() or tensor.is_conj():
-        tensor = tensor.resolve_neg().resolve_conj()
     try:
-        return _native.from_dlpack(sys.modules["torch"].to_dlpack(tensor), True)
-    except (RuntimeError, BufferError, TypeError) as error:
+        array = _native.from_dlpack(sys.modules["torch"].to_dlpack(tensor), True)
+    except (RuntimeError, BufferError, TypeError, ValueError) as error:
+        if not tensor.is_cpu:
+            raise TypeError(
+                f"{operator}: {argument} is on device '{tensor.device}'; move it with .cpu()"
+            ) from None
         raise TypeError(
             f"{operator}: {argument} must be a plain dense tensor, got a {type(tensor).__name__} "
             f"of {tensor.dtype} with layout {tensor.layout}: {str(error).splitlines()[0]}"
         ) from None
+    if tensor.is_neg() or (array.dtype.kind == "c" and tensor.is_conj()):
+        # Its memory does not hold its values, so writing to this copy would be lost.
+        array = view_tensor(tensor.resolve_neg().resolve_conj(), operator, argument)
+        array.flags.writeable = False
+    return array
 
 
 def _view_dlpack(producer: Any, operator: str, argument: str) -> Array:
@@ -83,8 +86,13 @@ def _view_dlpack(producer: Any, operator: str, argument: str) -> Array:
             "memory; it needs CPU memory, or to be a torch CUDA tensor"
         )
     try:
-        return _native.from_dlpack(producer, False)
-    except TypeError as error:
+        try:
+            capsule = producer.__dlpack__(max_version=(1, 0))
+        except TypeError:
+            # The protocol's way to meet a producer from before DLPack 1.0.
+            capsule = producer.__dlpack__()
+        return _native.from_dlpack(capsule, False)
+    except (TypeError, BufferError) as error:
         raise TypeError(
             f"{operator}: cannot read {argument}, a {type(producer).__name__}, through DLPack: "
             f"{str(error).splitlines()[0]}"

@@ -5,6 +5,7 @@
 #include <numpy/arrayobject.h>
 #include <sys/mman.h>
 
+#include "native/dlpack.h"
 #include "native/operands.h"
 
 namespace ascot {
@@ -56,23 +57,19 @@ bool same_elements(PyArrayObject* a, PyArrayObject* b) {
   return true;
 }
 
-int numpy_type(nb::dlpack::dtype dtype) {
-  using Code = nb::dlpack::dtype_code;
+int numpy_type(const dlpack::Tensor& tensor) {
+  using namespace dlpack;
   const struct {
     Code code;
     int bits, type;
-  } types[] = {{Code::Float, 32, NPY_FLOAT32},      {Code::Bool, 8, NPY_BOOL},
-               {Code::Bfloat, 16, bfloat16_type},   {Code::Float, 16, NPY_FLOAT16},
-               {Code::Float, 64, NPY_FLOAT64},      {Code::Int, 8, NPY_INT8},
-               {Code::Int, 16, NPY_INT16},          {Code::Int, 32, NPY_INT32},
-               {Code::Int, 64, NPY_INT64},          {Code::UInt, 8, NPY_UINT8},
-               {Code::UInt, 16, NPY_UINT16},        {Code::UInt, 32, NPY_UINT32},
-               {Code::UInt, 64, NPY_UINT64},        {Code::Complex, 64, NPY_COMPLEX64},
-               {Code::Complex, 128, NPY_COMPLEX128}};
+  } types[] = {
+      {FLOAT, 32, NPY_FLOAT32}, {BOOL, 8, NPY_BOOL},          {BFLOAT, 16, bfloat16_type},
+      {FLOAT, 16, NPY_FLOAT16}, {FLOAT, 64, NPY_FLOAT64},     {INT, 8, NPY_INT8},
+      {INT, 16, NPY_INT16},     {INT, 32, NPY_INT32},         {INT, 64, NPY_INT64},
+      {UINT, 8, NPY_UINT8},     {UINT, 16, NPY_UINT16},       {UINT, 32, NPY_UINT32},
+      {UINT, 64, NPY_UINT64},   {COMPLEX, 64, NPY_COMPLEX64}, {COMPLEX, 128, NPY_COMPLEX128}};
   for (const auto& row : types) {
-    if (dtype.code == uint8_t(row.code) && dtype.bits == row.bits && dtype.lanes == 1) {
-      return row.type;
-    }
+    if (tensor.code == row.code && tensor.bits == row.bits && tensor.lanes == 1) return row.type;
   }
   throw nb::type_error("its dtype is not supported");
 }
@@ -144,36 +141,58 @@ Number read_number(nb::handle array) {
   return PyTypeNum_ISSIGNED(type) ? Number::Signed : Number::Unsigned;
 }
 
-nb::object from_dlpack(nb::ndarray<nb::ro> source, bool writable) {
-  if (source.device_type() != nb::device::cpu::value &&
-      source.device_type() != nb::device::cuda_host::value) {
+nb::object from_dlpack(nb::capsule capsule, bool writable) {
+  const dlpack::Tensor* tensor;
+  if (PyCapsule_IsValid(capsule.ptr(), "dltensor")) {
+    tensor = static_cast<const dlpack::Tensor*>(capsule.data());
+  } else {
+    const auto* versioned = static_cast<const dlpack::VersionedTensor*>(capsule.data());
+    if (!PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") || versioned->major != 1) {
+      throw nb::type_error("it gave no capsule of DLPack 0 or 1");
+    }
+    tensor = &versioned->tensor;
+    writable = !(versioned->flags & (dlpack::READ_ONLY | dlpack::COPIED));
+  }
+  if (tensor->device != dlpack::CPU && tensor->device != dlpack::CUDA_HOST) {
     throw nb::type_error("it is not in CPU memory");
   }
-  if (source.ndim() > NPY_MAXDIMS) throw nb::type_error("it has more than 64 dimensions");
-  if (!source.data() && source.size() > 0) throw nb::type_error("it has no data");
+  if (tensor->rank > NPY_MAXDIMS) throw nb::type_error("it has more than 64 dimensions");
+
   npy_intp shape[NPY_MAXDIMS], strides[NPY_MAXDIMS];
-  for (size_t axis = 0; axis < source.ndim(); ++axis) {
-    shape[axis] = source.shape(axis);
-    strides[axis] = source.stride(axis) * int64_t(source.itemsize());
+  bool empty = false;
+  for (int axis = 0; axis < tensor->rank; ++axis) {
+    shape[axis] = tensor->shape[axis];
+    strides[axis] = tensor->strides ? tensor->strides[axis] * (tensor->bits / 8) : 0;
+    empty |= shape[axis] == 0;
   }
-  nb::object array =
-      nb::steal(PyArray_New(&PyArray_Type, source.ndim(), shape, numpy_type(source.dtype()),
-                            source.data() ? strides : nullptr, const_cast<void*>(source.data()), 0,
-                            writable ? NPY_ARRAY_WRITEABLE : 0, nullptr));
-  if (!array.is_valid()) throw nb::python_error();
-  if (source.data()) {
-    using Source = nb::ndarray<nb::ro>;
-    nb::capsule owner(new Source(std::move(source)),
-                      [](void* held) noexcept { delete static_cast<Source*>(held); });
-    if (PyArray_SetBaseObject(as_array(array), owner.release().ptr()) < 0) throw nb::python_error();
+  if (!tensor->data && !empty) throw nb::type_error("it has no data");
+  // Given null, NumPy would allocate.
+  alignas(16) static char nothing;
+  char* data = empty ? &nothing : tensor->data + tensor->byte_offset;
+  nb::object array = nb::steal(PyArray_New(&PyArray_Type, tensor->rank, shape, numpy_type(*tensor),
+                                           tensor->strides ? strides : nullptr, data, 0,
+                                           writable ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+  // The capsule stays unconsumed, so its own destructor releases the producer's memory.
+  if (!array.is_valid() || PyArray_SetBaseObject(as_array(array), capsule.release().ptr()) < 0) {
+    throw nb::python_error();
   }
   return array;
 }
 
-bool may_clobber(nb::handle out, nb::handle array, bool in_place_is_safe) {
-  PyArrayObject *written = as_array(out), *read = as_array(array);
-  const Extent a = extent_of(written), b = extent_of(read);
-  return a.begin < b.end && b.begin < a.end && !(in_place_is_safe && same_elements(written, read));
+uint64_t find_clobbered(nb::handle out, nb::tuple inputs, int in_place) {
+  PyArrayObject* written = as_array(out);
+  const Extent a = extent_of(written);
+  uint64_t clobbered = 0;
+  for (int index = 0; index < int(inputs.size()); ++index) {
+    const nb::handle input = inputs[index];
+    if (!PyArray_Check(input.ptr())) continue;
+    const Extent b = extent_of(as_array(input));
+    if (a.begin < b.end && b.begin < a.end &&
+        !(index == in_place && same_elements(written, as_array(input)))) {
+      clobbered |= uint64_t{1} << index;
+    }
+  }
+  return clobbered;
 }
 
 void advise_huge_pages([[maybe_unused]] nb::handle array) {

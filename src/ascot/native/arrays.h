@@ -2,7 +2,6 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 
 #include "native/kernels.h"
 
@@ -30,10 +29,11 @@ char* read_packed(nb::handle array, int itemsize, int64_t& size);
 
 Number read_number(nb::handle array);
 
-nb::object from_dlpack(nb::ndarray<nb::ro> source, bool writable);
+// A view that keeps the capsule alive. `writable` counts for old capsules, which do not say.
+nb::object from_dlpack(nb::capsule capsule, bool writable);
 
-// Whether writing `out` could change `array`, other than as the very same elements in place.
-bool may_clobber(nb::handle out, nb::handle array, bool in_place_is_safe);
+// Bit i is set if writing `out` could change inputs[i]. The one at `in_place` may be `out` itself.
+uint64_t find_clobbered(nb::handle out, nb::tuple inputs, int in_place);
 
 void advise_huge_pages(nb::handle array);
 

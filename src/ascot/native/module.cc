@@ -123,7 +123,7 @@ NB_MODULE(_native, m) {
         nb::arg());
 
   m.def("from_dlpack", from_dlpack);
-  m.def("may_clobber", may_clobber);
+  m.def("find_clobbered", find_clobbered);
   m.def("advise_huge_pages", advise_huge_pages);
 
   m.def("instruction_sets", instruction_sets);

@@ -12,6 +12,9 @@
 
 namespace ascot::ASCOT_ISA {
 
+// Shorter rows are not worth an unaligned head, and the tail that it brings.
+constexpr int64_t SHORTEST_ALIGNED_BYTES = 2048;
+
 template <class Body>
 void parallel_for(const Plan& plan, Body body) {
   const auto run = [&](int task) {
@@ -73,8 +76,6 @@ template <class T, class Kernel>
 Kernel sweep(const Kernel& start, uint8_t* out, int64_t length, bool streaming) {
   // A local copy stays in registers, where stores through `out` cannot alias it.
   Kernel kernel = start;
-  // Short rows are not worth an unaligned head, and the tail that it brings.
-  constexpr int64_t SHORTEST_ALIGNED_BYTES = 2048;
   const auto address = reinterpret_cast<uintptr_t>(out);
   const bool aligns =
       length * int64_t{sizeof(T)} >= SHORTEST_ALIGNED_BYTES && address % sizeof(T) == 0;
@@ -123,8 +124,10 @@ struct Identity {
 
 inline void copy_bytes(const uint8_t* from, uint8_t* to, int64_t bytes, bool streaming) {
   if (from == to || bytes == 0) return;
-  if (streaming) {
-    sweep<uint8_t>(Map<uint8_t, Identity>{from, {}}, to, bytes, true);
+  // Long copies stay out of glibc's `rep movsb`, which is ten times slower on AMD's Zen when the
+  // two addresses are nearly a whole number of pages apart.
+  if (LANES<uint8_t> > 1 && bytes >= SHORTEST_ALIGNED_BYTES) {
+    sweep<uint8_t>(Map<uint8_t, Identity>{from, {}}, to, bytes, streaming);
   } else {
     memcpy(to, from, bytes);
   }

@@ -24,10 +24,11 @@ _MASKS = accepting(MASK_DTYPES)
 def read(value: Any, operator: str, argument: str) -> Array:
     if type(value) is ndarray:
         return value
-    if is_tensor(value):
-        refuse_gradient(value, operator, argument)
-        return view_tensor(value, operator, argument)
-    return as_array(value, operator, argument)
+    if not is_tensor(value):
+        return as_array(value, operator, argument)
+    if value.requires_grad or sys.modules["torch.autograd.forward_ad"]._current_level >= 0:
+        _refuse_gradient(value, operator, argument)
+    return view_tensor(value, operator, argument)
 
 
 def read_mask(mask: Any, operator: str) -> Array:
@@ -53,12 +54,10 @@ def require_dtype(
     return found
 
 
-def refuse_gradient(tensor: "torch.Tensor", operator: str, argument: str) -> None:
+def _refuse_gradient(tensor: "torch.Tensor", operator: str, argument: str) -> None:
     torch = sys.modules["torch"]
-    forward_ad = torch.autograd.forward_ad
-    if (tensor.requires_grad and torch.is_grad_enabled()) or (
-        forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None
-    ):
+    tangent = torch.autograd.forward_ad.unpack_dual(tensor).tangent
+    if tangent is not None or (tensor.requires_grad and torch.is_grad_enabled()):
         raise ValueError(
             f"{operator}: {argument} needs a gradient, which this function does not compute; "
             "use the functions in ascot.torch, or detach it"

@@ -4,8 +4,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from numpy import ndarray
-
 from ascot import _native
 from ascot.core.arrays import Array, is_tensor
 from ascot.ops.backends import find_backend
@@ -29,11 +27,9 @@ def launch(
     if out is None:
         run(*arguments, target, **options)
         return
-    separate = list(arguments)
-    for index, value in enumerate(arguments):
-        if type(value) is ndarray and _native.may_clobber(target, value, index == in_place):
-            separate[index] = value.copy()
-    run(*separate, target, **options)
+    if clobbered := _native.find_clobbered(target, arguments, in_place):
+        arguments = tuple(x.copy() if clobbered >> i & 1 else x for i, x in enumerate(arguments))
+    run(*arguments, target, **options)
     if out is not target and is_tensor(out):
         # Autograd must learn of the write, in case it saved the old values.
         sys.modules["torch"].autograd.graph.increment_version(out)

@@ -39,17 +39,10 @@ def adopt(fresh: "torch.Tensor", operator: str) -> tuple[Any, Array]:
 
 
 def read_output(out: Any, operator: str) -> Array:
-    if is_tensor(out):
-        if out.is_neg() or out.is_conj():
-            raise ValueError(f"{operator}: out is a lazily negated or conjugated view of a tensor")
-        if out.is_inference() and not sys.modules["torch"].is_inference_mode_enabled():
-            raise ValueError(f"{operator}: out is an inference tensor, outside inference_mode()")
-    elif not isinstance(out, ndarray):
-        if not hasattr(out, "__dlpack__"):
-            raise TypeError(f"{operator}: out must be an array or tensor, got {type(out).__name__}")
-        view = read(out, operator, "out")
-        # NumPy's importer knows whether the producer allows writing, but not bfloat16.
-        return view if view.dtype.kind == "V" else np.from_dlpack(out)
+    if type(out) is ndarray:
+        return out
+    if not hasattr(out, "__dlpack__"):
+        raise TypeError(f"{operator}: out must be an array or tensor, got {type(out).__name__}")
     return read(out, operator, "out")
 
 
@@ -58,12 +51,16 @@ def check_output(array: Array, shape: Shape, dtype: DType, operator: str) -> Arr
         raise TypeError(f"{operator}: out is {array.dtype}, but the result is {dtype}")
     if array.shape != shape:
         raise ValueError(f"{operator}: out has shape {array.shape}, but the result has {shape}")
+    return _check_writable(array, operator)
+
+
+def _check_writable(array: Array, operator: str) -> Array:
     flags = array.flags
     if not flags.writeable:
         raise ValueError(f"{operator}: out is read-only")
     if not flags.forc and _overlaps_itself(array):
         raise ValueError(
-            f"{operator}: out overlaps itself (shape {shape}, byte strides {array.strides}), "
+            f"{operator}: out overlaps itself (shape {array.shape}, byte strides {array.strides}), "
             "as an expanded view does; it needs its own memory for each element"
         )
     return array
@@ -75,6 +72,8 @@ def output_for(
     """The result of an operator that gives one element for each of `values`."""
     if out is None:
         return allocate_like(original, values, dtype, operator, keep_layout)
+    if out is original and hasattr(out, "__dlpack__"):
+        return out, _check_writable(values, operator)
     return out, check_output(read_output(out, operator), values.shape, dtype, operator)
 
 
