@@ -144,7 +144,7 @@ def select(
     where: slice | Array = lanes.positions() if lanes.strides else slice(lanes.total)
     bit_count = lanes.total if isinstance(where, slice) else int(where[-1]) + 1
     if mode is SelMode.VSEL_CMPMASK_SPR:
-        where, bit_count = lanes.positions() % lanes.width, min(bit_count, lanes.width)
+        bit_count = min(bit_count, lanes.width)
     else:
         core.require_free_ub(core.architecture.select_ub_bytes, "select")
 
@@ -158,6 +158,8 @@ def select(
     forbid_overlap(core, output, bits, "sel_mask")
     for operand in inputs:
         check_overlap(core, output, operand)
+    if mode is SelMode.VSEL_CMPMASK_SPR:
+        where = lanes.positions() % lanes.width
     chosen = unpack(bits.values)[where]
     other, other_marks = (scalar, 0) if with_scalar else (inputs[1].values, inputs[1].marks)
     marks = np.where(chosen, inputs[0].marks, other_marks)

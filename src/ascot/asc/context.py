@@ -25,15 +25,18 @@ def current() -> Core:
         return core
     frame: FrameType | None = sys._getframe(2)
     while frame:
-        # Python decodes a line number by scanning the function, so remember each answer.
-        key = (id(frame.f_code), frame.f_lasti)
-        known = core.known_sites.get(key)
-        if known is None:
-            file = frame.f_code.co_filename
-            site = None if file.startswith(_API_DIRECTORY) else (file, frame.f_lineno)
-            known = core.known_sites[key] = site, frame.f_code  # the code keeps its id alive
-        if known[0]:
-            core.site = known[0]
+        # Python finds a line number by scanning the function, so remember the answers. They are
+        # filed under the bytecode offset alone, because hashing a code object is slow too.
+        code = frame.f_code
+        for known, site in core.known_sites[frame.f_lasti]:  # noqa: B007
+            if known is code:
+                break
+        else:
+            ours = code.co_filename.startswith(_API_DIRECTORY)
+            site = None if ours else (code.co_filename, frame.f_lineno)
+            core.known_sites[frame.f_lasti].append((code, site))
+        if site:
+            core.site = site
             break
         frame = frame.f_back
     return core

@@ -15,12 +15,13 @@ _NAMES = "float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 u
 class DataType:
     """An element type. `DataType("int32")` is `asc.int32`; NumPy and torch dtypes work too."""
 
-    __slots__ = ("integral", "name", "numpy", "size")
+    __slots__ = ("assignable", "integral", "name", "numpy", "size")
     _known: ClassVar[dict[Any, DataType]] = {}
     name: str
     numpy: np.dtype[Any]
     size: int
     integral: bool
+    assignable: tuple[type, ...]  # the scalar types that NumPy stores as `as_element` would
 
     def __new__(cls, name: object) -> DataType:
         if isinstance(name, DataType):
@@ -32,6 +33,7 @@ class DataType:
             self = cls._known[dtype] = super().__new__(cls)
             self.name, self.numpy, self.size = dtype.name, dtype, dtype.itemsize
             self.integral = dtype.kind in "iu"
+            self.assignable = (dtype.type, int) if self.integral else (dtype.type, float, int)
         return cls._known[dtype]
 
     def __reduce__(self) -> tuple[type[DataType], tuple[str]]:

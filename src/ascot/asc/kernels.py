@@ -127,7 +127,8 @@ def _fail_if_ours(core: Core, error: AttributeError) -> None:
     """Report a name that the kernel API lacks as `unsupported`, at the line that asked for it."""
     owner = error.obj if isinstance(error.obj, type | ModuleType) else type(error.obj)
     module = owner.__name__ if isinstance(owner, ModuleType) else owner.__module__
-    frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
+    steps = traceback.walk_tb(error.__traceback__)
+    frame, line = [step for step in steps if step[0].f_globals.get("__name__") != "enum"][-1]
     if f"{module.removeprefix('ascot.')}.".startswith("asc.") and error.name:
         core.site = frame.f_code.co_filename, line
         name = f"{owner.__name__.removeprefix('ascot.')}.{error.name}"

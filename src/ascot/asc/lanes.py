@@ -10,6 +10,7 @@ from ascot.asc.context import instance, integer, not_modelled
 from ascot.asc.params import UINT8, Record, checked
 from ascot.core.arrays import Array
 from ascot.sim.core import Core
+from ascot.sim.races import Runs, runs_of
 from ascot.sim.soc import BLOCK_BYTES, REPEAT_BYTES
 
 Mask = int | Sequence[int]
@@ -21,7 +22,7 @@ class Pattern(NamedTuple):
     lanes: int
     per_repeat: int
     offsets: Array | None  # None stands for 0, 1, 2, ...
-    runs: Sequence[tuple[int, int]]
+    runs: Runs
 
 
 def dense(count: int, per_repeat: int = 0) -> Pattern:
@@ -32,12 +33,7 @@ def dense(count: int, per_repeat: int = 0) -> Pattern:
 def scattered(offsets: Array, per_repeat: int = 0) -> Pattern:
     """Any elements, in any order, some perhaps more than once."""
     offsets = offsets.ravel()
-    ordered = np.sort(offsets)
-    gaps = np.flatnonzero(ordered[1:] - ordered[:-1] > 1)
-    starts = [int(ordered[0]), *ordered[gaps + 1].tolist()]
-    ends = [*(ordered[gaps] + 1).tolist(), int(ordered[-1]) + 1]
-    runs = list(zip(starts, ends, strict=True))
-    return Pattern(offsets.size, per_repeat or offsets.size, offsets, runs)
+    return Pattern(offsets.size, per_repeat or offsets.size, offsets, runs_of(offsets, 1))
 
 
 def active_lanes(mask: int) -> Array:

@@ -113,6 +113,11 @@ def _meet(dst: Operand, src: Operand) -> bool:
     return dst.start < src.end and src.start < dst.end
 
 
+def _same_and_once(a: Pattern, b: Pattern) -> bool:
+    """Whether two equally long patterns are plainly one, which visits no element twice."""
+    return a.offsets is b.offsets and sum(end - start for start, end in a.runs) == a.lanes
+
+
 def forbid_overlap(core: Core, dst: Operand, src: Operand, role: str) -> None:
     """Fail if `dst` and `src` share any byte."""
     if _meet(dst, src) and np.isin(dst.bytes_by_repeat()[0], src.bytes_by_repeat()[0]).any():
@@ -132,8 +137,7 @@ def check_overlap(
     if not _meet(dst, src) or (shrinks and dst.address == src.address):
         return False
     alike = dst.size == src.size and dst.pattern.lanes == src.pattern.lanes
-    dense = dst.pattern.offsets is None and src.pattern.offsets is None
-    if alike and dense and dst.address == src.address:
+    if alike and dst.address == src.address and _same_and_once(dst.pattern, src.pattern):
         return False
     (written, write_repeat), (read, read_repeat) = dst.bytes_by_repeat(), src.bytes_by_repeat()
     shared = np.isin(written + write_repeat * core.ub.size, read + read_repeat * core.ub.size)

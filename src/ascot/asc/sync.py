@@ -113,9 +113,9 @@ def data_cache_clean_and_invalid(
     ):
         not_modelled(core, "data_cache_clean_and_invalid for anything but GM")
     core.settle_scalars()
-    lines = None
+    line = None
     if not whole:
         pointer = instance(core, "dst", dst, GlobalTensor).get_phy_addr()
         start = pointer.array.start + pointer.offset
-        lines = line_range(pointer.array, start, start + 1)
-    core.grid.caches.clean(core.index, lines)
+        line = line_range(pointer.array, start, start + 1)
+    core.grid.caches.clean(core.index, line)

@@ -28,18 +28,14 @@ def _start(key: int | slice) -> int:
     return key if type(key) is int else offset_of(current(), "An offset", key)
 
 
-def _element(core: Core, value: Any, dtype: DataType) -> Any:
-    return value if type(value) is dtype.numpy.type else scalar_of(core, value, dtype)
-
-
 def _store(core: Core, values: Array, index: int, value: Any, dtype: DataType) -> None:
-    if type(value) is int and dtype.integral:
+    if type(value) in dtype.assignable:
         try:
             values[index] = value
             return
         except OverflowError:
             pass  # it wraps, below
-    values[index] = _element(core, value, dtype)
+    values[index] = scalar_of(core, value, dtype)
 
 
 def _misaligned_element(core: Core, what: str, address: int, dtype: DataType) -> None:

@@ -2,7 +2,7 @@
 
 from ascot.sim.memory import GlobalArray
 from ascot.sim.pipes import Instruction, S
-from ascot.sim.races import Conflict, Runs, find_later
+from ascot.sim.races import Conflict, Runs
 from ascot.sim.soc import CACHE_LINE_BYTES, round_up
 from ascot.sim.spans import Spans
 
@@ -24,30 +24,32 @@ class DataCaches:
 
     def store(self, store: Instruction, array: GlobalArray, runs: Runs) -> Conflict | None:
         """Note scalar stores, or return another core's store into one of their lines."""
+        lines = (0, 0)
         for start, end in runs:
-            lines = line_range(array, start, end)
-            for found in self.lines.overlapping(*lines):
-                if found[2].core != store.core:
-                    return Conflict(*found, True)
-            self.lines.put(*lines, store)
             self.dirty.put(start, end, store)
+            if end > lines[1]:
+                lines = line_range(array, start, end)
+                for first, last, other in self.lines.overlapping(*lines):
+                    if other.core != store.core:
+                        return Conflict(max(first, lines[0]), min(last, lines[1]), other, True)
+                self.lines.put(*lines, store)
         return None
 
     def unseen_by(self, reader: Instruction, runs: Runs) -> Instruction | None:
         """Return a store to these bytes that is still in a cache which `reader` cannot see."""
-        for _, _, store in find_later(self.dirty, runs):
-            if store.core != reader.core or reader.pipe is not S:
-                return store
+        for run in runs:
+            for _, _, store in self.dirty.overlapping(*run):
+                if store.core != reader.core or reader.pipe is not S:
+                    return store
         return None
 
-    def clean(self, core: int, lines: tuple[int, int] | None) -> None:
-        """Write back the given lines of one core's cache, or all of them."""
-        for start, end, store in list(
-            self.lines.overlapping(*lines) if lines else self.lines.items()
-        ):
+    def clean(self, core: int, line: tuple[int, int] | None) -> None:
+        """Write back one line of a core's cache, or all of them."""
+        for start, end, store in self.lines.overlapping(*line) if line else self.lines.items():
             if store.core == core:
-                self.lines.put(start, end, store._replace(tick=_CLEANED))
-                self.dirty.put(start, end, None)
+                cleaned = line or (start, end)
+                self.lines.put(*cleaned, store._replace(tick=_CLEANED))
+                self.dirty.put(*cleaned, None)
 
     def pass_barrier(self) -> None:
         """Let other cores store into the lines that were written back before this barrier."""

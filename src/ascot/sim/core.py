@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import threading
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
 
 from ascot.sim.findings import Finding, KernelError, Kind, Site, brief
 from ascot.sim.memory import Buffer, GlobalArray, Reservation, UnifiedBuffer
 from ascot.sim.pipes import Instruction, Pipe, Pipes, S, Signal
-from ascot.sim.races import History, Runs
+from ascot.sim.races import History, Runs, runs_of
 from ascot.sim.soc import BLOCK_BYTES, CACHE_LINE_BYTES, round_up
 from ascot.sim.support import DTYPES
 
 if TYPE_CHECKING:
     from ascot.sim.launch import Grid
 
-_MAX_LOGGED_SCALARS = 16384
+_MAX_LOGGED_SCALARS = 65536
+# (line, memory, element size, whether it writes) -> addresses
+_ScalarLog = defaultdict[tuple[Site, Buffer | GlobalArray, int, bool], list[int]]
 
 
 class _Running(threading.local):
@@ -35,7 +40,7 @@ class Core:
         self.architecture = self.soc.architecture
         self.site = grid.site
         self.site_is_given = False  # set by a front end whose kernels are not Python
-        self.known_sites: dict[tuple[int, int], tuple[Site | None, object]] = {}
+        self.known_sites = grid.known_sites
         self.ub = UnifiedBuffer(grid.ub_bytes)
         self.pipes = Pipes(index, grid.auto_sync)
         self.instruction = Instruction(0, S, "", self.site, index)
@@ -45,7 +50,7 @@ class Core:
         self.ub_history = History(self.pipes)
         self.gm_history = History(self.pipes)
         self._dtypes = DTYPES[self.architecture]
-        self._scalars: dict[tuple[Site, Buffer | GlobalArray, int, bool], list[int]] = {}
+        self._scalars: _ScalarLog = defaultdict(list)
 
     def fail(self, kind: Kind, message: str, fix: str = "", site: Site | None = None) -> NoReturn:
         """Stop the launch with an error, at the current line unless `site` is given."""
@@ -157,18 +162,14 @@ class Core:
 
         Nothing changes between two instructions or synchronisations, so that loses nothing.
         """
-        key = (self.site, memory, size, writes)
-        addresses = self._scalars.get(key)
-        if addresses is None:
-            self._scalars[key] = [address]
-        else:
-            addresses.append(address)
-            if len(addresses) >= _MAX_LOGGED_SCALARS:
-                self.settle_scalars()
+        addresses = self._scalars[self.site, memory, size, writes]
+        addresses.append(address)
+        if len(addresses) >= _MAX_LOGGED_SCALARS:
+            self.settle_scalars()
 
     def settle_scalars(self) -> None:
         """Issue and check the scalar accesses logged so far."""
-        scalars, self._scalars = self._scalars, {}
+        scalars, self._scalars = self._scalars, defaultdict(list)
         for (site, memory, size, writes), addresses in scalars.items():
             name = "set_value" if writes else "get_value"
             self.instruction = self.pipes.issue(S, name, site, len(addresses), 1)
@@ -222,8 +223,6 @@ class Core:
 
 
 def _runs(addresses: list[int], size: int) -> Runs:
-    present = set(addresses)
-    ordered = sorted(present)
-    starts = [address for address in ordered if address - size not in present]
-    ends = [address + size for address in ordered if address + size not in present]
-    return list(zip(starts, ends, strict=True))
+    if len(addresses) == 1:
+        return ((addresses[0], addresses[0] + size),)
+    return runs_of(np.array(addresses), size)

@@ -1,6 +1,7 @@
 """Running a launch's blocks one at a time, in a fixed order, across `sync_all` barriers."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -92,6 +93,10 @@ class Grid:
     auto_sync: bool
     error: BaseException | None = None
     warned: set[tuple[Kind, Site]] = field(default_factory=set)
+    # For the front end, which may remember here where its calls come from.
+    known_sites: defaultdict[int, list[tuple[object, Site | None]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
     history: SharedHistory = field(default_factory=SharedHistory)
     caches: DataCaches = field(default_factory=DataCaches)
     _followers: list[_Follower] = field(default_factory=list)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascot.core.arrays import Array, as_array
+from ascot.core.dtypes import bits_dtype
 from ascot.sim.findings import Site
 from ascot.sim.soc import BLOCK_BYTES
 
@@ -44,9 +45,11 @@ class UnifiedBuffer:
 
     def views(self, dtype: np.dtype[Any]) -> tuple[Array, Array]:
         """Return all of UB as elements of `dtype`, and each element's marks as one integer."""
-        if dtype not in self._views:
-            self._views[dtype] = self.data.view(dtype), self.marks.view(f"u{dtype.itemsize}")
-        return self._views[dtype]
+        try:
+            return self._views[dtype]
+        except KeyError:
+            self._views[dtype] = self.data.view(dtype), self.marks.view(bits_dtype(dtype))
+            return self._views[dtype]
 
     def reserve(self, reservation: Reservation) -> None:
         """Add buffers to the layout, whether or not they fit."""
@@ -98,7 +101,9 @@ class GlobalArray:
 
     def view(self, dtype: np.dtype[Any]) -> Array:
         """Return the array as elements of `dtype`."""
-        if dtype not in self._views:
+        try:
+            return self._views[dtype]
+        except KeyError:
             whole = self.data.size - self.data.size % dtype.itemsize
             self._views[dtype] = self.data[:whole].view(dtype)
-        return self._views[dtype]
+            return self._views[dtype]

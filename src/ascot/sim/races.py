@@ -1,13 +1,25 @@
 """Who last touched each byte, and whether a new access is ordered after them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from ascot.core.arrays import Array
 from ascot.sim.findings import brief
-from ascot.sim.pipes import PIPES, Instruction, Pipes, S
+from ascot.sim.pipes import PIPES, Instruction, Pipes
 from ascot.sim.spans import Spans
 
 Runs = Sequence[tuple[int, int]]  # ascending, disjoint byte ranges [start, end)
+
+
+def runs_of(starts: Array, size: int) -> Runs:
+    """Merge the ranges [start, start + size), which may come in any order and more than once."""
+    ordered = np.sort(starts)
+    gaps = np.flatnonzero(ordered[1:] - ordered[:-1] > size)
+    firsts = [int(ordered[0]), *ordered[gaps + 1].tolist()]
+    ends = [*(ordered[gaps] + size).tolist(), int(ordered[-1]) + size]
+    return list(zip(firsts, ends, strict=True))
 
 
 class Conflict(NamedTuple):
@@ -40,17 +52,22 @@ class Conflict(NamedTuple):
         )
 
 
-def find_later(
-    spans: Spans[Instruction], runs: Runs, tick: int = -1
-) -> Iterator[tuple[int, int, Instruction]]:
-    """Yield what `spans` holds inside `runs` from instructions after `tick`."""
+def _find(
+    spans: Spans[Instruction],
+    runs: Runs,
+    wrote: bool,
+    tick: int = -1,
+    own: Instruction | None = None,
+) -> Conflict | None:
+    """Return something that `spans` holds inside `runs` from after `tick`, other than `own`."""
     # Looking at the hull first spares a strided access the walk over its runs.
-    if len(runs) > 8 and next(find_later(spans, [(runs[0][0], runs[-1][1])], tick), None) is None:
-        return
+    if len(runs) > 8 and not _find(spans, ((runs[0][0], runs[-1][1]),), wrote, tick, own):
+        return None
     for start, end in runs:
-        for found in spans.overlapping(start, end):
-            if found[2].tick > tick:
-                yield found
+        for first, last, earlier in spans.overlapping(start, end):
+            if earlier.tick > tick and earlier is not own:
+                return Conflict(max(first, start), min(last, end), earlier, wrote)
+    return None
 
 
 class History:
@@ -66,14 +83,14 @@ class History:
         pipe, issued = instruction.pipe, self.pipes.issued
         finished = self.pipes.finished[pipe]
         for rival in self.pipes.rivals[pipe]:
-            if finished[rival] >= issued[rival] - (rival is pipe is not S):
+            if finished[rival] >= issued[rival] - (rival is pipe):
                 continue
             for wrote in (True, False) if writes else (True,):
                 spans = (self.writes if wrote else self.reads)[rival]
-                if spans.pages:
-                    for start, end, earlier in find_later(spans, runs, finished[rival]):
-                        if earlier is not instruction:
-                            return Conflict(start, end, earlier, wrote)
+                if spans.pages and (
+                    found := _find(spans, runs, wrote, finished[rival], instruction)
+                ):
+                    return found
         put = (self.writes if writes else self.reads)[pipe].put
         for start, end in runs:
             put(start, end, instruction)
@@ -90,8 +107,9 @@ class SharedHistory:
     def find(self, runs: Runs, writes: bool) -> Conflict | None:
         """Return another core's access that conflicts with this one."""
         for wrote in (True, False) if writes else (True,):
-            for found in find_later(self.writes if wrote else self.reads, runs):
-                return Conflict(*found, wrote)
+            spans = self.writes if wrote else self.reads
+            if spans.pages and (found := _find(spans, runs, wrote)):
+                return found
         return None
 
     def absorb(self, history: History) -> None:

@@ -1,7 +1,6 @@
 """A map from byte ranges to values, whose size follows the ranges and not the bytes."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -31,32 +30,39 @@ class Spans(Generic[T]):
             self.pages[page] = ([start], [end], [value])
             return
         starts, ends, values = self.pages[page]
-        first = bisect_left(starts, start)
-        if first < len(starts) and starts[first] == start and ends[first] == end:
-            values[first] = value
+        first = bisect_left(ends, start)
+        if first < len(ends) and starts[first] == start and ends[first] == end:
+            values[first] = value  # the usual case: a buffer is used again
             return
-        first, last = bisect_left(ends, start), bisect_right(starts, end)  # touching ones too
-        pieces = [(start, end, value)]
+        last = bisect_right(starts, end, first)  # entries [first, last) overlap or touch the range
         if first < last and starts[first] < start:
             if values[first] == value:
-                pieces[0] = (starts[first], end, value)
+                start = starts[first]
             else:
-                pieces.insert(0, (starts[first], start, values[first]))
+                if ends[first] > end:  # the range splits this entry in two
+                    starts.insert(last, end)
+                    ends.insert(last, ends[first])
+                    values.insert(last, values[first])
+                ends[first] = start
+                first += 1
         if first < last and ends[last - 1] > end:
             if values[last - 1] == value:
-                pieces[-1] = (pieces[-1][0], ends[last - 1], value)
+                end = ends[last - 1]
             else:
-                pieces.append((end, ends[last - 1], values[last - 1]))
-        starts[first:last], ends[first:last], values[first:last] = zip(*pieces, strict=True)
+                last -= 1
+                starts[last] = end
+        starts[first:last], ends[first:last], values[first:last] = (start,), (end,), (value,)
 
-    def overlapping(self, start: int, end: int) -> Iterator[tuple[int, int, T]]:
-        """Yield the parts of [start, end) that have a value."""
+    def overlapping(self, start: int, end: int) -> list[tuple[int, int, T]]:
+        """List the ranges that reach into [start, end)."""
+        found = []
         for page in range(start >> _PAGE_BITS, ((end - 1) >> _PAGE_BITS) + 1):
             if page in self.pages:
                 starts, ends, values = self.pages[page]
                 for i in range(bisect_right(ends, start), bisect_left(starts, end)):
                     if (value := values[i]) is not None:
-                        yield max(starts[i], start), min(ends[i], end), value
+                        found.append((starts[i], ends[i], value))
+        return found
 
     def items(self) -> list[tuple[int, int, T]]:
         """List every range that has a value."""

@@ -1,0 +1,65 @@
+"""`ascot run`, as a user calls it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+ASCOT = Path(sys.executable).with_name("ascot")
+
+
+def run(*args, cwd=None):
+    return subprocess.run([ASCOT, "run", *args], capture_output=True, text=True, cwd=cwd)
+
+
+@pytest.mark.parametrize("example", ["first_kernel.py", "pyasc_scale.py"])
+def test_examples(example):
+    result = run(EXAMPLES / example)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "are right" in result.stdout
+
+
+def test_the_script_gets_its_arguments_its_folder_and_its_exit_status(tmp_path):
+    (tmp_path / "sibling.py").write_text("STATUS = 5")
+    script = tmp_path / "script.py"
+    script.write_text("import sys, sibling\nprint(sys.argv[1:])\nsys.exit(sibling.STATUS)")
+    result = run(script, "-m", "--help", "a b")
+    assert (result.returncode, result.stdout) == (5, "['-m', '--help', 'a b']\n")
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "traceback"),
+    [
+        ("raise ValueError('mine')", "ValueError: mine", True),
+        ("from asc.runtime.config import *\nset_platform(Backend.NPU)", "Backend.Model", True),
+        ("import asc\nasc.jit(lambda: asc.mmad())[1]()", "script.py:2: unsupported", False),
+    ],
+)
+def test_a_failing_script_exits_with_1(tmp_path, source, text, traceback):
+    (tmp_path / "script.py").write_text(source)
+    result = run("script.py", cwd=tmp_path)
+    assert result.returncode == 1
+    assert text in result.stderr
+    assert ("Traceback" in result.stderr) == traceback
+
+
+@pytest.mark.parametrize("args", [["absent.py"], ["-m", "absent"]])
+def test_a_wrong_call_exits_with_2(tmp_path, args):
+    result = run(*args, cwd=tmp_path)
+    assert result.returncode == 2
+    assert "absent" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_pytest_runs_pyasc_tests(tmp_path):
+    (tmp_path / "test_kernel.py").write_text(
+        "import asc\n"
+        "def test_good(): asc.jit(lambda: asc.pipe_barrier(asc.PipeID.PIPE_V))[1]()\n"
+        "def test_bad(): asc.jit(lambda: asc.wait_flag(asc.HardEvent.V_S))[1]()\n"
+    )
+    result = run("-m", "pytest", "-q", "-m", "not slow", "-p", "no:hypothesispytest", cwd=tmp_path)
+    assert result.returncode == 1
+    assert "1 failed, 1 passed" in result.stdout
+    assert "deadlock" in result.stdout
