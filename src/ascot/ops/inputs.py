@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def accepting(dtypes: tuple[DType, ...]) -> dict[DType, DType]:
     """Maps these dtypes, in either byte order, to the native one."""
-    return {dtype.newbyteorder(order): dtype for dtype in dtypes for order in "S="}
+    return {dtype.newbyteorder(order): dtype for dtype in dtypes for order in ("S", "=")}
 
 
 _MASKS = accepting(MASK_DTYPES)

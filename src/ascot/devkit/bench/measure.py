@@ -1,7 +1,7 @@
 """Checks and times one workload."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -67,7 +67,8 @@ def measure(operator: str, workload: Workload) -> Row:
                 disagreeing.append(name)
     del ours
 
-    with copies() if workload.moved_bytes else nullcontext({}) as copy_calls:
+    with ExitStack() as stack:
+        copy_calls = stack.enter_context(copies()) if workload.moved_bytes else {}
         seconds = best_seconds(calls | copy_calls)
     return Row(
         operator=operator,

@@ -27,13 +27,13 @@ def _is_uniform(peer: str, ours: Array, theirs: Array) -> bool:
 def _peers(shape: Shape, dtype: DType) -> Peers:
     generator = np.random.default_rng(SEED)
     jax_key = cache(lambda jax: jax.random.key(SEED))
-    name = dtype.name
+    name, key, counter = dtype.name, np.array([SEED], np.uint64), np.zeros(2, np.uint64)
     return {
         "numpy default_rng": lambda np: generator.random(shape, FLOAT32).astype(dtype, copy=False),
         "torch.rand": lambda torch: torch.rand(shape, dtype=getattr(torch, name)),
         "jax.random.uniform": lambda jax: jax.random.uniform(jax_key(jax), shape, dtype),
         "tensorflow StatelessRandomUniformV2": lambda tf: tf.raw_ops.StatelessRandomUniformV2(
-            shape=shape, key=np.uint64([SEED]), counter=np.uint64([0, 0]), alg=1, dtype=name
+            shape=shape, key=key, counter=counter, alg=1, dtype=name
         ),
     }
 
