@@ -1,0 +1,61 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
+NATIVE := CMakeLists.txt $(wildcard src/ascot/native/* src/ascot/ops/*/cpu.cc)
+CXX_FILES = $(shell find src tests examples benchmarks -name '*.h' -o -name '*.cc' -o -name '*.cpp')
+EMULATORS := qemu-user g++-aarch64-linux-gnu libsimde-dev
+
+.NOTPARALLEL:
+.PHONY: run test test-full lint format bench setup emulators clean
+
+run: .venv/installed
+	$(BIN)/ascot info
+	$(BIN)/ascot verify --quick
+	$(BIN)/ascot bench --quick
+
+test: setup
+	$(PYTEST) -m "not slow"
+
+test-full: setup emulators
+	$(PYTEST)
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+
+format: setup
+	$(BIN)/ruff check --fix --exit-zero
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(CXX_FILES)
+
+bench: setup
+	$(BIN)/ascot bench --plot docs/speed.png
+
+setup: .venv/installed .venv/tools
+
+# Without these, the NEON and emulated AVX-512 tests skip and say so.
+emulators:
+	@if [ "$$(id -u)" = 0 ] && [ "$$(uname -m)" = x86_64 ] && command -v apt-get >/dev/null && \
+		! dpkg -s $(EMULATORS) >/dev/null 2>&1; then \
+		apt-get update -qq && apt-get install -y -qq $(EMULATORS); \
+	fi
+
+.venv/created:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ascot needs Python 3.11 or later: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet torch==2.13.0
+	touch $@
+
+.venv/installed: .venv/created pyproject.toml $(NATIVE)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/tools: .venv/created requirements-dev.txt
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+clean:
+	rm -rf .venv build dist
