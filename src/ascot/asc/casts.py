@@ -61,7 +61,7 @@ def _to_float(x: Array, dtype: np.dtype[Any], mode: RoundMode) -> Array:
         return rounding(x.astype(np.float64)).astype(dtype)
     if rounding is np.rint:
         return x.astype(np.float32, copy=False).astype(dtype)
-    info, wide = ml_dtypes.finfo(dtype), _as_float64(x)  # type: ignore[no-untyped-call]
+    info, wide = ml_dtypes.finfo(dtype), _as_float64(x)
     last_place = np.maximum(np.frexp(wide)[1] - 1, info.minexp) - info.nmant
     rounded: Array = np.ldexp(rounding(np.ldexp(wide, -last_place)), last_place)
     return rounded.astype(dtype)

@@ -1,11 +1,12 @@
 """A map from byte ranges to values, whose size follows the ranges and not the bytes."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-# Sorted lists are kept per page, so that an insertion never moves more than one page's entries.
+# Sorted arrays are kept per page, so that an insertion never moves more than one page's entries.
 _PAGE_BITS = 16
 
 
@@ -15,7 +16,7 @@ class Spans(Generic[T]):
     __slots__ = ("pages",)
 
     def __init__(self) -> None:
-        self.pages: dict[int, tuple[list[int], list[int], list[T | None]]] = {}
+        self.pages: dict[int, tuple[array[int], array[int], list[T | None]]] = {}
 
     def put(self, start: int, end: int, value: T | None) -> None:
         """Give the range `value`, replacing what it had. None erases."""
@@ -27,7 +28,7 @@ class Spans(Generic[T]):
 
     def _put_in_page(self, page: int, start: int, end: int, value: T | None) -> None:
         if page not in self.pages:
-            self.pages[page] = ([start], [end], [value])
+            self.pages[page] = array("q", [start]), array("q", [end]), [value]
             return
         starts, ends, values = self.pages[page]
         first = bisect_left(ends, start)
@@ -51,7 +52,13 @@ class Spans(Generic[T]):
             else:
                 last -= 1
                 starts[last] = end
-        starts[first:last], ends[first:last], values[first:last] = (start,), (end,), (value,)
+        if last - first != 1:
+            del starts[first:last], ends[first:last], values[first:last]
+            starts.insert(first, start)
+            ends.insert(first, end)
+            values.insert(first, value)
+        else:
+            starts[first], ends[first], values[first] = start, end, value
 
     def overlapping(self, start: int, end: int) -> list[tuple[int, int, T]]:
         """List the ranges that reach into [start, end)."""
