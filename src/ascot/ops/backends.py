@@ -23,4 +23,13 @@ def find_backend(operator_name: str, backend: str) -> Callable[..., None]:
         return operator.cpu
     if name == "reference":
         return partial(_run_reference, operator)
-    raise ValueError(f"{operator_name}: unknown backend {backend!r}; choose 'cpu' or 'reference'")
+    kind, colon, soc = name.partition(":")
+    if kind.rstrip() == "sim":
+        from ascot.ops.ascend import choose_device, run_for_caller
+
+        return partial(run_for_caller, operator, choose_device(operator, soc if colon else None))
+    simulated = ["sim", *(f"sim:{soc}" for soc in operator.socs)] if operator.socs else []
+    choices = ["cpu"] * bool(operator.cpu) + ["reference", *simulated]
+    raise ValueError(
+        f"{operator_name}: unknown backend {backend!r}; choose from {', '.join(map(repr, choices))}"
+    )

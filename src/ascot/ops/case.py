@@ -1,10 +1,10 @@
 """One generated test case, from which an operator draws its arguments."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import ml_dtypes
 import numpy as np
@@ -55,6 +55,7 @@ class Case:
         """A mask in the case's pattern. In an integer mask, true is any one bit."""
         shape = self.shape if shape is None else shape
         size = math.prod(shape)
+        truth: Array
         if self.pattern == "alternating":
             truth = np.arange(size) % 2 == 0
         else:
@@ -77,16 +78,15 @@ class Case:
         if array.ndim == 0:
             return array
         *leading, last = array.shape
-        view = self.choose(
-            [
-                lambda: array,
-                lambda: array,
-                lambda: np.empty(array.shape, array.dtype, order="F"),
-                lambda: np.empty((*leading, last + 3), array.dtype)[..., 3:],
-                lambda: np.empty((*leading, 2 * last), array.dtype)[..., ::2],
-                lambda: np.empty(array.shape, array.dtype)[::-1],
-            ]
-        )()
+        layouts: list[Callable[[], Array]] = [
+            lambda: array,
+            lambda: array,
+            lambda: np.empty(array.shape, array.dtype, order="F"),
+            lambda: np.empty((*leading, last + 3), array.dtype)[..., 3:],
+            lambda: np.empty((*leading, 2 * last), array.dtype)[..., ::2],
+            lambda: np.empty(array.shape, array.dtype)[::-1],
+        ]
+        view = self.choose(layouts)()
         view[...] = array
         return view
 
@@ -96,5 +96,13 @@ def _edge_values(dtype: DType) -> Array:
         limits = np.iinfo(dtype)
         return np.array([0, 1, max(-1, limits.min), limits.min, limits.max], dtype)
     info = ml_dtypes.finfo(dtype if dtype in FLOATS else np.float32)
-    edges = [0, 1, np.inf, np.nan, info.max, info.smallest_normal, info.smallest_subnormal]
+    edges: list[Any] = [
+        0,
+        1,
+        np.inf,
+        np.nan,
+        info.max,
+        info.smallest_normal,
+        info.smallest_subnormal,
+    ]
     return np.array([sign * float(edge) for edge in edges for sign in (1, -1)], dtype)

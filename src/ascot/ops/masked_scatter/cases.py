@@ -1,14 +1,13 @@
 from typing import Any
 
-import numpy as np
-
 from ascot.ops.case import Case
+from ascot.ops.masked_scatter.definition import count_selected
 
 
 def cases(case: Case) -> dict[str, Any]:
     x = case.restride(case.values())
     mask = case.restride(case.mask(case.broadcast_shape()))
-    selected = int(np.count_nonzero(np.broadcast_to(mask, x.shape)))
+    selected = count_selected(mask, x.shape)
     count = case.choose([selected, selected, selected + 37, max(selected - 1, 0), selected // 2])
     updates = case.restride(case.values((count,)))
     return {"x": x, "mask": mask, "updates": updates} | case.choose([{}, {}, {"out": x}])

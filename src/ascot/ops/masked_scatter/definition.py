@@ -1,15 +1,18 @@
 """MaskedScatter: where the mask is true, the next unused update; elsewhere x."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import VALUE_DTYPES, native
+from ascot.core.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, VALUE_DTYPES, native
 from ascot.ops.shapes import is_dynamic
 
 NAME = "masked_scatter"
 CPU_DTYPES = VALUE_DTYPES
+ASCEND_DTYPES = (FLOAT16, FLOAT32, BFLOAT16, *map(np.dtype, ("i1", "u1", "i2", "i4", "i8")), BOOL)
+ASCEND_MASK_DTYPES = (BOOL,)
 CHECKS = ("enough", "exact", "none")
 
 
@@ -26,6 +29,12 @@ def reference(x: Array, mask: Array, updates: Array, *, check: str = "none") -> 
     y = x.astype(native(x.dtype), order="C")
     y.reshape(-1)[places] = updates.reshape(-1)[: len(places)]
     return y
+
+
+def count_selected(mask: Array, shape: Sequence[int]) -> int:
+    """How many elements a mask selects in a tensor of this shape, without expanding it."""
+    distinct = mask[tuple(slice(None if stride else 1) for stride in mask.strides)]
+    return int(np.count_nonzero(distinct)) * (math.prod(shape) // max(distinct.size, 1))
 
 
 def check_count(selected: int, available: int, check: str) -> None:

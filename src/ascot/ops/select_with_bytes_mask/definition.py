@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import VALUE_DTYPES, native
+from ascot.core.dtypes import BOOL, FLOAT16, FLOAT32, VALUE_DTYPES, native
 from ascot.ops.operator import Shape
 from ascot.ops.shapes import broadcasts_to, is_dynamic
 
 NAME = "select_with_bytes_mask"
 CPU_DTYPES = VALUE_DTYPES
+ASCEND_DTYPES = (FLOAT16, FLOAT32)
+ASCEND_MASK_DTYPES = (BOOL, *map(np.dtype, ("u1", "i1", "u2", "i2", "u4", "i4")))
 
 
 def cut_shape(mask: Shape, tensor: Shape) -> Shape:

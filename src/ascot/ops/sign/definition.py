@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import REAL_DTYPES, native
+from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, REAL_DTYPES, native
 from ascot.ops.shapes import ASCEND_MAX_RANK, is_dynamic
 
 NAME = "sign"
 CPU_DTYPES = REAL_DTYPES
+ASCEND_DTYPES = (FLOAT16, FLOAT32, BFLOAT16, np.dtype(np.int32), np.dtype(np.int16))
 
 
 def check_supported(x: Sequence[int]) -> bool | None:

@@ -12,7 +12,7 @@ from ascot.ops.operator import Shape
 NAME = "stateless_random_uniform"
 # The mantissa bits kept from a word, and the exponent field that makes them a number in [1, 2).
 FORMATS = {FLOAT32: (23, 127), FLOAT16: (10, 15), BFLOAT16: (7, 127)}
-CPU_DTYPES = tuple(FORMATS)
+CPU_DTYPES = ASCEND_DTYPES = tuple(FORMATS)
 WORD = 0xFFFFFFFF
 
 # The indices wanted along each axis of the whole draw.
@@ -35,7 +35,8 @@ def locate(shape: Shape, region: Region) -> tuple[int, tuple[int, ...]]:
 
 def philox(seed: int, offset: int, steps: Array) -> list[Array]:
     """The four Philox4x32-10 words of each counter `offset + steps`, as uint64 arrays."""
-    counter, carry = [], steps.astype(np.uint64)
+    counter: list[Array] = []
+    carry: Array = steps.astype(np.uint64)
     for word in range(4):
         total = carry + (offset >> 32 * word & WORD)
         counter.append(total & WORD)

@@ -1,14 +1,26 @@
 from ascot.ops.operator import Operator
-from ascot.ops.stateless_random_uniform import cases, cpu, definition, workloads
+from ascot.ops.stateless_random_uniform import (
+    cases,
+    cpu,
+    definition,
+    host,
+    kernel,
+    tiling,
+    workloads,
+)
 
 OPERATOR = Operator(
     name=definition.NAME,
     inputs=(),
     attributes=("shape", "seed", "offset", "dtype"),
-    dtypes={"cpu": definition.CPU_DTYPES},
+    dtypes={"cpu": definition.CPU_DTYPES, "ascend950": definition.ASCEND_DTYPES},
     infer_shape=definition.infer_shape,
     reference=definition.reference,
     cases=cases.cases,
+    tiling=tiling.stateless_random_uniform_tiling,
+    kernel=kernel.stateless_random_uniform,
+    host=host.launches,
+    explain=tiling.explain,
     cpu=cpu.stateless_random_uniform,
     workloads=workloads.workloads,
 )
