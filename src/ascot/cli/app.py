@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import ascot
-from ascot.cli import bench, info, run, verify
+from ascot.cli import bench, info, run, tiling, verify
 
 WRONG_CALL = 2
 
@@ -14,6 +14,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(info.info)
 app.command()(verify.verify)
 app.command()(bench.bench)
+app.command()(tiling.tiling)
 app.command(context_settings=run.CONTEXT_SETTINGS)(run.run)
 
 
