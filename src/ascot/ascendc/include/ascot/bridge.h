@@ -1,0 +1,179 @@
+// Sends a call to Python. The other end is ascendc/bridge.py, and the format is in ascendc/wire.py.
+#pragma once
+
+#include <setjmp.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <type_traits>
+
+#include "floats.h"
+
+namespace AscendC {
+class TPipe;
+}
+
+namespace ascot {
+
+// As a default argument, this is the caller's file and line.
+struct Site {
+  explicit Site(const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : file(file), line(line) {}
+  const char* file;
+  int line;
+};
+
+#define ASCOT_SITE ::ascot::Site site = ::ascot::Site()
+
+// Keeps a parameter out of template deduction, so that it converts to T.
+template <class T>
+using As = typename std::enable_if<true, T>::type;
+
+template <class T>
+inline constexpr bool kIsFloat =
+    std::is_floating_point_v<T> || std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
+
+// NumPy's name for T, or null if T is not a number.
+template <class T>
+constexpr const char* DtypeName() {
+  using U = std::remove_cv_t<T>;
+  if constexpr (std::is_integral_v<U>) {
+    constexpr const char* kNames[2][4] = {{"uint8", "uint16", "uint32", "uint64"},
+                                          {"int8", "int16", "int32", "int64"}};
+    return kNames[std::is_signed_v<U>][__builtin_ctz(sizeof(U))];
+  }
+  if (std::is_same_v<U, half>) return "float16";
+  if (std::is_same_v<U, bfloat16_t>) return "bfloat16";
+  if (std::is_same_v<U, float>) return "float32";
+  return std::is_same_v<U, double> ? "float64" : nullptr;
+}
+
+inline constexpr int kMaxArguments = 48;
+
+// The memory that one core shares with Python.
+struct Frame {
+  int64_t succeeded;
+  int64_t index;  // of an element
+  int64_t results[4];
+  int64_t length;
+  int64_t words[8 * kMaxArguments];
+};
+
+// A read that must happen before the next call, unless it turns out to be a write.
+struct PendingRead {
+  virtual void Read() = 0;
+};
+
+struct Core {
+  Frame* frame;
+  void (*call)();
+  void (*access)();  // a faster path for GetValue and SetValue
+  AscendC::TPipe* pipe;
+  PendingRead* pending;
+  jmp_buf exit;
+};
+
+inline thread_local Core* running = nullptr;
+
+template <class T>
+struct Dtype {};
+
+template <class T>
+struct List {
+  const T* items;
+  int64_t length;
+};
+
+// A TPipe, queue or TBuf, which lives in Python.
+struct Handle {
+  int64_t id = 0;
+};
+
+// Each type that crosses has an overload of Put.
+struct Writer {
+  template <class... Words>
+  void Write(Words... words) {
+    ((*end++ = (int64_t)words), ...);
+  }
+
+  template <class... Fields>
+  void Record(const char* name, const Fields&... fields) {
+    Write('r', name, sizeof...(fields));
+    (Put(*this, fields), ...);
+  }
+
+  int64_t* end;
+};
+
+template <class T, std::enable_if_t<std::is_integral_v<T> || kIsFloat<T>, int> = 0>
+void Put(Writer& out, T number) {
+  if constexpr (kIsFloat<T>) {
+    int64_t bits = 0;
+    memcpy(&bits, &number, sizeof number);
+    out.Write('f', DtypeName<T>(), bits);
+  } else {
+    out.Write(std::is_same_v<T, bool> ? 'b' : std::is_signed_v<T> ? 'i' : 'u', number);
+  }
+}
+
+template <class T>
+void Put(Writer& out, Dtype<T>) {
+  static_assert(DtypeName<T>() != nullptr, "the simulator does not model this element type");
+  out.Write('d', DtypeName<T>());
+}
+
+template <class T>
+void Put(Writer& out, List<T> list) {
+  out.Write('l', list.length);
+  for (int64_t i = 0; i < list.length; ++i) Put(out, list.items[i]);
+}
+
+inline void Put(Writer& out, const char* text) { out.Write('s', text); }
+inline void Put(Writer& out, Handle handle) { out.Write('h', handle.id); }
+inline void Put(Writer& out, decltype(nullptr)) { out.Write('n'); }
+
+inline void SettlePendingRead() {
+  if (running->pending) running->pending->Read();
+}
+
+template <class... Args>
+void Compose(Site site, const char* name, const Args&... args) {
+  static_assert(sizeof...(args) <= kMaxArguments, "a call has at most 48 arguments");
+  SettlePendingRead();
+  Frame& frame = *running->frame;
+  Writer out{frame.words};
+  out.Write(name, site.file, site.line);
+  (Put(out, args), ...);
+  frame.length = out.end - frame.words;
+}
+
+// After a finding this jumps out of the kernel. An exception could not leave a destructor or a
+// noexcept function, and device code owns nothing that needs releasing.
+inline const int64_t* Send(void (*callback)()) {
+  Frame& frame = *running->frame;
+  frame.succeeded = 0;
+  callback();
+  if (!frame.succeeded) _longjmp(running->exit, 1);
+  return frame.results;
+}
+
+template <class... Args>
+const int64_t* Call(Site site, const char* name, const Args&... args) {
+  static constexpr int64_t kNothing[4] = {};
+  if (!running) return kNothing;  // a global's constructor, while the library loads
+  Compose(site, name, args...);
+  return Send(running->call);
+}
+
+[[noreturn]] inline void Fail(Site site, const char* kind, const char* message,
+                              const char* fix = "") {
+  Call(site, "Fail", kind, message, fix);
+  __builtin_trap();
+}
+
+[[noreturn]] inline void NotModelled(Site site, const char* what) {
+  Call(site, "NotModelled", what);
+  __builtin_trap();
+}
+
+}  // namespace ascot

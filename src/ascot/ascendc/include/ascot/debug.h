@@ -1,0 +1,66 @@
+// printf, DumpTensor and assertions. A failed assertion is a finding at its line.
+#pragma once
+
+#include <cstdio>  // before printf becomes a macro
+
+#include "tensors.h"
+
+namespace ascot {
+
+struct Format {
+  Format(const char* text, ASCOT_SITE) : text(text), site(site) {}
+  const char* text;
+  Site site;
+};
+
+template <class T>
+auto Printable(T value) {
+  if constexpr (std::is_enum_v<T>) {
+    return static_cast<int64_t>(value);
+  } else if constexpr (std::is_pointer_v<T> && !std::is_convertible_v<T, const char*>) {
+    return reinterpret_cast<uintptr_t>(value);
+  } else {
+    return value;
+  }
+}
+
+template <class Tensor, class T>
+T Printable(Element<Tensor, T> element) {
+  return element;
+}
+
+}  // namespace ascot
+
+template <class... Args>
+void AscotPrintf(ascot::Format format, const Args&... args) {
+  ascot::Call(format.site, "printf", format.text, ascot::Printable(args)...);
+}
+
+namespace std {
+using ::AscotPrintf;
+}
+
+namespace AscendC {
+
+using ::AscotPrintf;
+
+template <template <class> class Tensor, class T>
+void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "DumpTensor", tensor, label, count);
+}
+
+inline void Trap(ASCOT_SITE) { ascot::Fail(site, "invalid-argument", "The kernel calls Trap."); }
+
+}  // namespace AscendC
+
+// A macro, because an overload of the C library's printf would be ambiguous.
+#define printf(...) AscotPrintf(__VA_ARGS__)
+#define PRINTF(...) AscotPrintf(__VA_ARGS__)
+
+#define ASCOT_ASSERT(text, ...) \
+  ((__VA_ARGS__) ? void()       \
+                 : ::ascot::Fail(::ascot::Site(), "invalid-argument", "Assertion failed: " text))
+#define ASSERT(...) ASCOT_ASSERT(#__VA_ARGS__, __VA_ARGS__)
+#define ASCENDC_ASSERT(condition, ...) ASCOT_ASSERT(#condition, condition)
+#define ascendc_assert(condition, ...) ASCOT_ASSERT(#condition, condition)
+#define assert(condition, ...) ASCOT_ASSERT(#condition, condition)

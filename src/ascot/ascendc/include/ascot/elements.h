@@ -1,0 +1,114 @@
+// Scalar access, which both kinds of tensor share: GetValue, SetValue and tensor(index).
+#pragma once
+
+#include "bridge.h"
+
+namespace ascot {
+
+// An operator cannot have a default argument, so its operand notes the line.
+struct Index {
+  template <class T, std::enable_if_t<std::is_convertible_v<T, int64_t>, int> = 0>
+  Index(const T& index, ASCOT_SITE) : value(static_cast<int64_t>(index)), site(site) {}
+  int64_t value;
+  Site site;
+};
+
+// Stands for the T& that tensor(index) gives in CANN. It is read before any later call, so that
+// `auto old = tensor(0)` is a copy, as it would be of a reference.
+template <class Tensor, class T>
+class Element : PendingRead {
+ public:
+  Element(const Tensor& tensor, Index index) : tensor_(tensor), index_(index) {
+    SettlePendingRead();
+    running->pending = this;
+  }
+  Element(const Element& other) : tensor_(other.tensor_), index_(other.index_), value_(other) {}
+  ~Element() { Cancel(); }
+
+  operator T() const {
+    if (running->pending == this) SettlePendingRead();
+    return value_;
+  }
+
+  template <class U, std::enable_if_t<std::is_class_v<T> && std::is_arithmetic_v<U>, int> = 0>
+  explicit operator U() const {
+    return static_cast<U>(operator T());
+  }
+
+  T operator=(T value) && {
+    Cancel();
+    tensor_.SetValue(index_.value, value, index_.site);
+    return value;
+  }
+  T operator=(T value) & {
+    Cancel();
+    return value_ = value;
+  }
+  T operator=(const Element& other) && { return static_cast<Element&&>(*this) = T(other); }
+  T operator=(const Element& other) & { return *this = T(other); }
+
+#define ASCOT_COMPOUND(op)                                                    \
+  template <class U>                                                          \
+  T operator op## = (const U& other) && {                                     \
+    return static_cast<Element&&>(*this) = static_cast<T>(T(*this) op other); \
+  }                                                                           \
+  template <class U>                                                          \
+  T operator op## = (const U& other) & {                                      \
+    return *this = static_cast<T>(T(*this) op other);                         \
+  }
+  ASCOT_COMPOUND(+)
+  ASCOT_COMPOUND(-)
+  ASCOT_COMPOUND(*)
+  ASCOT_COMPOUND(/)
+  ASCOT_COMPOUND(&)
+  ASCOT_COMPOUND(|)
+#undef ASCOT_COMPOUND
+
+ private:
+  void Cancel() {
+    if (running->pending == this) running->pending = nullptr;
+  }
+  void Read() override {
+    Cancel();
+    value_ = tensor_.GetValue(index_.value, index_.site);
+  }
+
+  Tensor tensor_;
+  Index index_;
+  T value_{};
+};
+
+template <class Tensor, class T>
+class ScalarAccess {
+ public:
+  using PrimType = T;
+
+  T GetValue(int64_t index, ASCOT_SITE) const {
+    Compose(site, "GetValue", Self());
+    running->frame->index = index;
+    std::conditional_t<std::is_same_v<T, bool>, uint8_t, std::remove_cv_t<T>> value;
+    memcpy(&value, Send(running->access), sizeof value);
+    return value;
+  }
+
+  void SetValue(int64_t index, T value, ASCOT_SITE) const {
+    Compose(site, "SetValue", Self());
+    running->frame->index = index;
+    memcpy(running->frame->results, &value, sizeof value);
+    Send(running->access);
+  }
+
+  // The form that CANN's LocalTensor has, with the value's type as a template parameter.
+  template <class U>
+  void SetValue(int64_t index, const U& value, ASCOT_SITE) const {
+    void (ScalarAccess::*set)(int64_t, T, Site) const = &ScalarAccess::SetValue;
+    (this->*set)(index, static_cast<T>(value), site);
+  }
+
+  Element<Tensor, T> operator()(Index index) const { return {Self(), index}; }
+
+ private:
+  const Tensor& Self() const { return static_cast<const Tensor&>(*this); }
+};
+
+}  // namespace ascot

@@ -1,0 +1,153 @@
+// Parameter structs. Fields that have 8 or 16 bits in CANN have 32 here, so that a value which the
+// chip would cut short is reported.
+#pragma once
+
+#include "bridge.h"
+
+namespace ascot {
+
+// The `mask` of a repeat form: a lane count, or an array with a bit for each lane.
+class Mask {
+ public:
+  template <class T, std::enable_if_t<std::is_convertible_v<T, uint64_t>, int> = 0>
+  Mask(const T& lanes) : words_{static_cast<uint64_t>(lanes)}, bitwise_(false) {}
+
+  template <class T, std::enable_if_t<std::is_convertible_v<const T&, const uint64_t*>, int> = 0>
+  Mask(const T& words) : words_{words[0]}, bitwise_(true) {
+    if constexpr (std::extent_v<T> != 1) words_[1] = words[1];
+  }
+
+  friend void Put(Writer& out, const Mask& mask) {
+    mask.bitwise_ ? Put(out, List<uint64_t>{mask.words_, 2}) : Put(out, mask.words_[0]);
+  }
+
+ private:
+  uint64_t words_[2];
+  bool bitwise_;
+};
+
+}  // namespace ascot
+
+#define ASCOT_RECORD(Name, ...) \
+  friend void Put(::ascot::Writer& out, const Name& p) { out.Record(#Name, __VA_ARGS__); }
+
+namespace AscendC {
+
+struct DataCopyParams {
+  constexpr DataCopyParams() {}
+  constexpr DataCopyParams(uint32_t count, uint32_t len, uint32_t src, uint32_t dst)
+      : blockCount(count), blockLen(len), srcStride(src), dstStride(dst) {}
+
+  uint32_t blockCount = 1, blockLen = 0;
+  union {
+    uint32_t srcStride = 0;
+    uint32_t srcGap;
+  };
+  union {
+    uint32_t dstStride = 0;
+    uint32_t dstGap;
+  };
+  ASCOT_RECORD(DataCopyParams, p.blockCount, p.blockLen, p.srcStride, p.dstStride)
+};
+
+struct DataCopyExtParams {
+  constexpr DataCopyExtParams() {}
+  constexpr DataCopyExtParams(uint32_t count, uint32_t len, uint32_t src, uint32_t dst,
+                              uint32_t reserved)
+      : blockCount(count), blockLen(len), srcStride(src), dstStride(dst), rsv(reserved) {}
+
+  uint32_t blockCount = 1, blockLen = 0, srcStride = 0, dstStride = 0, rsv = 0;
+  ASCOT_RECORD(DataCopyExtParams, p.blockCount, p.blockLen, p.srcStride, p.dstStride, p.rsv)
+};
+
+struct DataCopyPadParams {
+  constexpr DataCopyPadParams() {}
+  constexpr DataCopyPadParams(bool pad, uint32_t left, uint32_t right, uint64_t value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+  bool isPad = false;
+  uint32_t leftPadding = 0, rightPadding = 0;
+  uint64_t paddingValue = 0;
+  ASCOT_RECORD(DataCopyPadParams, p.isPad, p.leftPadding, p.rightPadding, p.paddingValue)
+};
+
+template <class T>
+struct DataCopyPadExtParams {
+  constexpr DataCopyPadExtParams() {}
+  constexpr DataCopyPadExtParams(bool pad, uint32_t left, uint32_t right, T value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+  bool isPad = false;
+  uint32_t leftPadding = 0, rightPadding = 0;
+  T paddingValue = 0;
+  ASCOT_RECORD(DataCopyPadExtParams, ascot::Dtype<T>(), p.isPad, p.leftPadding, p.rightPadding,
+               p.paddingValue)
+};
+
+struct UnaryRepeatParams {
+  constexpr UnaryRepeatParams() {}
+  constexpr UnaryRepeatParams(uint32_t dstBlk, uint32_t srcBlk, uint32_t dstRep, uint32_t srcRep)
+      : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep) {}
+
+  uint32_t dstBlkStride = 1, srcBlkStride = 1, dstRepStride = 8, srcRepStride = 8;
+  ASCOT_RECORD(UnaryRepeatParams, p.dstBlkStride, p.srcBlkStride, p.dstRepStride, p.srcRepStride)
+};
+
+struct BinaryRepeatParams {
+  constexpr BinaryRepeatParams() {}
+  constexpr BinaryRepeatParams(uint32_t dstBlk, uint32_t src0Blk, uint32_t src1Blk, uint32_t dstRep,
+                               uint32_t src0Rep, uint32_t src1Rep)
+      : dstBlkStride(dstBlk),
+        src0BlkStride(src0Blk),
+        src1BlkStride(src1Blk),
+        dstRepStride(dstRep),
+        src0RepStride(src0Rep),
+        src1RepStride(src1Rep) {}
+
+  uint32_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
+  uint32_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+  ASCOT_RECORD(BinaryRepeatParams, p.dstBlkStride, p.src0BlkStride, p.src1BlkStride, p.dstRepStride,
+               p.src0RepStride, p.src1RepStride)
+};
+
+struct CopyRepeatParams {
+  constexpr CopyRepeatParams() {}
+  constexpr CopyRepeatParams(uint32_t dst, uint32_t src, uint32_t dstRep, uint32_t srcRep)
+      : dstStride(dst), srcStride(src), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
+
+  uint32_t dstStride = 0, srcStride = 0, dstRepeatSize = 8, srcRepeatSize = 8;
+  ASCOT_RECORD(CopyRepeatParams, p.dstStride, p.srcStride, p.dstRepeatSize, p.srcRepeatSize)
+};
+
+struct BrcbRepeatParams {
+  constexpr BrcbRepeatParams() {}
+  constexpr BrcbRepeatParams(uint32_t dstBlk, uint32_t dstRep)
+      : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
+
+  uint32_t dstBlkStride = 1, dstRepStride = 8;
+  ASCOT_RECORD(BrcbRepeatParams, p.dstBlkStride, p.dstRepStride)
+};
+
+struct GatherMaskParams {
+  constexpr GatherMaskParams() {}
+  constexpr GatherMaskParams(uint32_t src0Blk, uint32_t repeats, uint32_t src0Rep, uint32_t src1Rep)
+      : src0BlockStride(src0Blk),
+        repeatTimes(repeats),
+        src0RepeatStride(src0Rep),
+        src1RepeatStride(src1Rep) {}
+
+  uint32_t src0BlockStride = 1, repeatTimes = 0, src0RepeatStride = 8, src1RepeatStride = 8;
+  ASCOT_RECORD(GatherMaskParams, p.src0BlockStride, p.repeatTimes, p.src0RepeatStride,
+               p.src1RepeatStride)
+};
+
+struct SelectWithBytesMaskShapeInfo {
+  constexpr SelectWithBytesMaskShapeInfo() {}
+  constexpr SelectWithBytesMaskShapeInfo(uint32_t first, uint32_t srcLast, uint32_t maskLast)
+      : firstAxis(first), srcLastAxis(srcLast), maskLastAxis(maskLast) {}
+
+  uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0;
+  ASCOT_RECORD(SelectWithBytesMaskShapeInfo, p.firstAxis, p.srcLastAxis, p.maskLastAxis)
+};
+
+}  // namespace AscendC

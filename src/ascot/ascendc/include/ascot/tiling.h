@@ -1,0 +1,45 @@
+// Tiling data and tiling keys.
+#pragma once
+
+#include "bridge.h"
+
+namespace ascot {
+
+template <class T>
+T ReadTiling(const void* tiling, int64_t offset = 0, ASCOT_SITE) {
+  Call(site, "CheckTiling", reinterpret_cast<intptr_t>(tiling), offset + sizeof(T));
+  T data;
+  memcpy(&data, static_cast<const char*>(tiling) + offset, sizeof data);
+  return data;
+}
+
+inline uint64_t TilingKey(ASCOT_SITE) { return *Call(site, "TilingKey"); }
+
+inline bool TilingKeyIs(uint64_t key, ASCOT_SITE) { return *Call(site, "TilingKeyIs", key); }
+
+}  // namespace ascot
+
+#ifdef ASCOT_TILING_DEFINITION  // from load(..., tiling=StructClass)
+ASCOT_TILING_DEFINITION
+#else
+// The compiler quotes this name at a GET_TILING_DATA that has no struct.
+using AscotDefaultTiling = struct give_load_a_tiling_struct_or_use_REGISTER_TILING_DEFAULT;
+#endif
+
+#define REGISTER_TILING_DEFAULT(Struct) using AscotDefaultTiling = Struct
+#define REGISTER_TILING_FOR_TILINGKEY(condition, Struct)
+#define REGISTER_NONE_TILING
+
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
+  Struct name = ::ascot::ReadTiling<Struct>(tiling);
+#define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AscotDefaultTiling, name, tiling)
+#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
+  auto name =                                                \
+      ::ascot::ReadTiling<decltype(Struct::member)>(tiling, __builtin_offsetof(Struct, member));
+
+#ifdef TILING_KEY_VAR  // CANN compiles a kernel once for each key, with this defined
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#else
+#define TILING_KEY_VAR (::ascot::TilingKey())
+#define TILING_KEY_IS(key) (::ascot::TilingKeyIs(key))
+#endif

@@ -1,0 +1,30 @@
+"""The C++ definition of a tiling `Struct`."""
+
+from ascot.asc.structs import Field, Struct, StructField
+from ascot.ascendc.names import C_TYPES
+
+
+def struct_definition(struct: type[Struct]) -> str:
+    """Define `struct` under its class name, after the structs inside it, with the same layout."""
+    return "\n".join(map(_definition, dict.fromkeys(_with_inner_structs(struct))))
+
+
+def _with_inner_structs(struct: type[Struct]) -> list[type[Struct]]:
+    inner = [f.struct_cls for f in struct.struct_fields.values() if isinstance(f, StructField)]
+    return [*(each for outer in inner for each in _with_inner_structs(outer)), struct]
+
+
+def _definition(struct: type[Struct]) -> str:
+    fields = struct.struct_fields.values()
+    members = "".join(f"    {_member(struct, field)};\n" for field in fields)
+    text = f"struct {struct.__name__} {{\n{members}}};\n"
+    if all(field.layout()[1] <= struct.struct_alignment for field in fields):
+        return text
+    return f'_Pragma("pack(push, {struct.struct_alignment})")\n{text}_Pragma("pack(pop)")\n'
+
+
+def _member(struct: type[Struct], field: Field) -> str:
+    if not str(field.name).isidentifier():
+        raise ValueError(f"{struct.__name__}: the field name {field.name!r} is not a C identifier")
+    kind = field.struct_cls.__name__ if isinstance(field, StructField) else C_TYPES[field.dtype]
+    return f"{kind} {field.name}" + ("" if field.length is None else f"[{field.length}]")
