@@ -159,9 +159,9 @@ def test_shifts(data, extent, seed, left):
             shifted = shifted % top + top * (x < 0)
         expected[to] = stored(shifted, dtype)
     call = asc.shift_left if left else asc.shift_right
-    assert_same(
-        in_ub(lambda d, s: call(d, s, amount, *arguments(extent, 2)), dst, src)[0], expected
-    )
+    rest = arguments(extent, 2)
+    result = in_ub(lambda d, s: call(d, s, amount, *rest), dst, src, soc="ascend950")
+    assert_same(result[0], expected)
 
 
 def test_signed_shift_keeps_the_sign_bit_as_documented():

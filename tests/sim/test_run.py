@@ -10,8 +10,10 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 ASCOT = Path(sys.executable).with_name("ascot")
 
 
-def run(*args, cwd=None):
-    return subprocess.run([ASCOT, "run", *args], capture_output=True, text=True, cwd=cwd)
+def run(*args, cwd=None, typed=None):
+    return subprocess.run(
+        [ASCOT, "run", *args], capture_output=True, text=True, cwd=cwd, input=typed
+    )
 
 
 @pytest.mark.parametrize("example", ["first_kernel.py", "pyasc_scale.py"])
@@ -63,3 +65,23 @@ def test_pytest_runs_pyasc_tests(tmp_path):
     assert result.returncode == 1
     assert "1 failed, 1 passed" in result.stdout
     assert "deadlock" in result.stdout
+
+
+def test_the_debugger_looks_into_every_core_and_forgives_a_slip(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import asc\n"
+        "@asc.jit\n"
+        "def kernel():\n"
+        "    asc.static_assert(asc.ceildiv(9, 8) == len(asc.range(2)))\n"
+        "    t = asc.LocalTensor(asc.int32, asc.TPosition.VECIN, 0, 2)\n"
+        "    t.set_value(0, 40 + asc.get_block_idx())\n"
+        "    asc.sync_all()\n"
+        "    breakpoint()\n"
+        "    print('went on', t)\n"
+        "kernel[2]()\n"
+    )
+    result = run("script.py", cwd=tmp_path, typed="p t.get_value(1)\nc\nt.get_value(1)\np t\nc\n")
+    assert result.returncode == 0
+    assert result.stdout.count("uninitialized") == 2
+    assert "(Pdb) LocalTensor([41 --], int32)" in result.stdout
+    assert "went on LocalTensor([40 --], int32)" in result.stdout

@@ -7,7 +7,7 @@ import ml_dtypes
 import numpy as np
 
 from ascot.asc.context import current, instance, member, not_modelled
-from ascot.asc.dtypes import DataType, float16, int32
+from ascot.asc.dtypes import DataType, float16, float64, int32
 from ascot.asc.elementwise import Operation, apply
 from ascot.asc.enums import RoundMode
 from ascot.asc.lanes import count_or_repeats
@@ -78,6 +78,8 @@ def _require_cast(core: Core, source: DataType, target: DataType, mode: RoundMod
         return
     if (source, target) == (int32, float16):
         not_modelled(core, "the cast from int32 to float16, which needs SetDeqScale")
+    if float64 in (source, target):
+        not_modelled(core, "casts of float64")
     message = f"The {core.soc.family} has no cast from {source} to {target}"
     if modes:
         core.fail("unsupported", f"{message} with {mode.name}, only with {', '.join(modes)}.")

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar
 from ascot.asc.dtypes import DataType, as_element
 from ascot.sim.core import Core, running
 
-_API_DIRECTORY = os.path.dirname(__file__) + os.sep
+API_DIRECTORY = os.path.dirname(__file__) + os.sep
 _MAX_INT32 = 2**31 - 1
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ def current() -> Core:
             if known is code:
                 break
         else:
-            ours = code.co_filename.startswith(_API_DIRECTORY)
+            ours = code.co_filename.startswith(API_DIRECTORY)
             site = None if ours else (code.co_filename, frame.f_lineno)
             core.known_sites[frame.f_lasti].append((code, site))
         if site:

@@ -19,8 +19,8 @@ from ascot.core.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.memory import NEVER_WRITTEN
 from ascot.sim.pipes import MTE2, MTE3, V
-from ascot.sim.races import Runs
 from ascot.sim.soc import BLOCK_BYTES, REPEAT_BYTES, round_up
+from ascot.sim.spans import Runs
 
 Tensor = GlobalTensor | LocalTensor
 

@@ -5,14 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascot.asc.context import not_modelled
 from ascot.asc.lanes import Lanes
-from ascot.asc.operands import Operand, check_overlap, destination
+from ascot.asc.operands import Operand, check_finite, check_overlap, destination
 from ascot.asc.tensors import LocalTensor
 from ascot.core.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.pipes import V
-from ascot.sim.soc import ARCH_310P
 
 
 class Operation(NamedTuple):
@@ -57,9 +55,8 @@ def apply(
         _run_repeat_by_repeat(operation, lanes.repeats, output, inputs, scalars)
     else:
         _run(operation, output, inputs, scalars)
-    lacks_ieee = core.architecture is ARCH_310P and not dst.dtype.integral and not operation.trace
-    if lacks_ieee and not (np.isfinite(output.values) | (output.marks != 0)).all():
-        not_modelled(core, f"inf and NaN from {operation.name} on the {core.soc.family}")
+    if not operation.trace:
+        check_finite(core, output)
 
 
 def _run(operation: Operation, output: Operand, inputs: list[Operand], scalars: Any) -> None:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ascot.asc.context import current, instance, not_modelled, scalar_of
+from ascot.asc.context import current, instance, integer, not_modelled, scalar_of
 from ascot.asc.elementwise import Operation, apply
-from ascot.asc.lanes import Mask, count_lanes, count_or_repeats, dense, masked_lanes
+from ascot.asc.lanes import Lanes, Mask, count_lanes, count_or_repeats, dense
 from ascot.asc.operands import Operand, check_overlap, destination, dtype_of, forbid_overlap
-from ascot.asc.params import BrcbRepeatParams, CopyRepeatParams, UnaryRepeatParams, checked
+from ascot.asc.params import UINT8, BrcbRepeatParams, CopyRepeatParams, UnaryRepeatParams, checked
 from ascot.asc.tensors import LocalTensor
 from ascot.sim.pipes import V
 from ascot.sim.soc import ARCH_310P, BLOCK_BYTES, REPEAT_BYTES
@@ -79,7 +79,8 @@ def brcb(
     core = current()
     size = dtype_of(core, "brcb", dst=dst, src0=src0).size
     strides = checked(core, instance(core, "repeat_params", repeat_params, BrcbRepeatParams))
-    lanes = masked_lanes(core, size, REPEAT_BYTES, repeat_times, strides)
+    repeats = integer(core, "The repeat count", repeat_times, 0, UINT8)
+    lanes = Lanes(0, REPEAT_BYTES // size, repeats, strides=strides).unmasked()
     if not lanes.total:
         return
     if core.architecture is ARCH_310P:

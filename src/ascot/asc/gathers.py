@@ -7,14 +7,14 @@ import numpy as np
 from ascot.asc.comparisons import unpack
 from ascot.asc.context import current, instance, integer
 from ascot.asc.dtypes import DataType, uint8, uint16, uint32
-from ascot.asc.lanes import Mask, Pattern, count_or_repeats, dense, scattered, strided
+from ascot.asc.lanes import Mask, Pattern, count_or_repeats, dense, masked_lanes, scattered, strided
 from ascot.asc.operands import Operand, check_overlap, destination, dtype_of, forbid_overlap
-from ascot.asc.params import UINT32, GatherMaskParams, UnaryRepeatParams, checked
+from ascot.asc.params import UINT16, UINT32, GatherMaskParams, UnaryRepeatParams, checked
 from ascot.asc.tensors import UNWRITTEN_FIX, LocalTensor
 from ascot.core.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.pipes import V
-from ascot.sim.soc import ARCH_310P, BLOCK_BYTES, REPEAT_BYTES
+from ascot.sim.soc import ARCH_310P, ARCH_950, BLOCK_BYTES, REPEAT_BYTES
 
 # fixed pattern -> (period, phase) of the lanes that it keeps
 _FIXED_PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
@@ -44,10 +44,12 @@ def gather(
     size = dtype_of(core, "gather", dst=dst, src=src).size
     _require_dtype(core, "src_offset", src_offset, uint32)
     base = integer(core, "src_base", src_base, 0, UINT32)
-    params = None
-    if repeat_times is not None:  # offsets lie densely, a full repeat's worth for each repeat
-        params = UnaryRepeatParams(1, 1, dst_rep_stride, REPEAT_BYTES // size * 4 // BLOCK_BYTES)
-    lanes = count_or_repeats(core, size, UnaryRepeatParams, count, repeat_times, params, mask=mask)
+    if repeat_times is None:
+        lanes = count_or_repeats(core, size, UnaryRepeatParams, count, mask=mask)
+    else:  # offsets lie densely, a full repeat's worth for each repeat
+        dst_stride = integer(core, "dst_rep_stride", dst_rep_stride, 0, UINT16)
+        strides = 1, 1, dst_stride, REPEAT_BYTES // size * uint32.size // BLOCK_BYTES
+        lanes = masked_lanes(core, size, count if mask is None else mask, repeat_times, strides)
     if not lanes.total:
         return
     core.issue(V, "gather", lanes.repeats)
@@ -57,6 +59,8 @@ def gather(
     if (odd := addresses[addresses % size != 0]).size:
         message = f"gather's byte offset {odd[0]} is not a multiple of the element size, {size}."
         core.fail("misaligned", message, "multiply element indices by the element size.")
+    if core.architecture is ARCH_950 and size < uint32.size:
+        integer(core, "Each offset", offsets.values[known].max(initial=0), 0, (size << 16) - 1)
     source = Operand(core, src, scattered(addresses // size)) if addresses.size else None
     output = destination(core, dst, lanes)
     check_overlap(core, output, offsets, shrinks=size < uint32.size)
@@ -69,11 +73,11 @@ def gather(
 
 
 def _kept_by_tensor(
-    core: Core, pattern: LocalTensor, size: int, lanes: Pattern, repeat_stride: int
+    core: Core, pattern: LocalTensor, size: int, lanes: Pattern, repeat_bytes: int
 ) -> tuple[Array, Operand]:
     _require_dtype(core, "src1_pattern", pattern, uint16 if size == 2 else uint32)
     repeat, lane = np.divmod(np.arange(lanes.lanes), lanes.per_repeat)
-    octets = scattered(repeat * (repeat_stride * BLOCK_BYTES) + lane // 8)
+    octets = scattered(repeat * repeat_bytes + lane // 8)
     bits = Operand(core, pattern.reinterpret_cast(uint8), octets)
     bit = np.arange(lanes.lanes) * 8 + lane % 8
     if unpack(bits.marks)[bit].any():
@@ -127,7 +131,10 @@ def gather_mask(
         lanes = scattered(offsets, per_repeat)
     source, bits = Operand(core, src0, lanes), None
     if isinstance(src1_pattern, LocalTensor):
-        kept, bits = _kept_by_tensor(core, src1_pattern, size, lanes, pattern_stride)
+        step = pattern_stride * BLOCK_BYTES
+        if core.architecture is ARCH_310P and (reduce_mode or step):
+            step = width // 8  # this chip reads the bits with no gaps, whatever the stride
+        kept, bits = _kept_by_tensor(core, src1_pattern, size, lanes, step)
     else:
         kept = _kept_by_number(core, src1_pattern, lanes)
     count = int(np.count_nonzero(kept))

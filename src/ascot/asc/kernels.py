@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import copy
-import difflib
 import functools
 import inspect
 import sys
-import traceback
 from collections.abc import Callable
-from types import MethodType, ModuleType
+from types import MethodType
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from ascot.asc.context import current, not_modelled
 from ascot.asc.dtypes import DataType
+from ascot.asc.misuse import fail_if_misuse
 from ascot.asc.structs import Struct
 from ascot.asc.tensors import GlobalAddress
 from ascot.core.arrays import is_tensor
 from ascot.sim.core import Core
 from ascot.sim.device import run_kernel
+from ascot.sim.findings import KernelError
 from ascot.sim.launch import Launch
 from ascot.sim.memory import GlobalArray
 
@@ -90,8 +90,11 @@ class Kernel:
                 not_modelled(core, "insert_sync=True; write the events, or use queues")
             try:
                 self.fn(*map(_by_value, prepared), **{k: _by_value(v) for k, v in named.items()})
-            except AttributeError as error:
-                _fail_if_ours(core, error)
+            except KernelError:
+                raise
+            except Exception as error:
+                fail_if_misuse(core, error)
+                error.add_note(f"Raised in kernel {name}, on core {core.index}.")
                 raise
 
         caller = sys._getframe(1)
@@ -121,20 +124,6 @@ def _prepare(kernel: str, parameter: inspect.Parameter, value: Any) -> Any:
     if annotation.endswith("GlobalAddress") and value is not None:
         raise TypeError(f"{kernel}: {name} must be an array or tensor, got {type(value).__name__}")
     return value
-
-
-def _fail_if_ours(core: Core, error: AttributeError) -> None:
-    """Report a name that the kernel API lacks as `unsupported`, at the line that asked for it."""
-    owner = error.obj if isinstance(error.obj, type | ModuleType) else type(error.obj)
-    module = owner.__name__ if isinstance(owner, ModuleType) else owner.__module__
-    steps = traceback.walk_tb(error.__traceback__)
-    frame, line = [step for step in steps if step[0].f_globals.get("__name__") != "enum"][-1]
-    if f"{module.removeprefix('ascot.')}.".startswith("asc.") and error.name:
-        core.site = frame.f_code.co_filename, line
-        name = f"{owner.__name__.removeprefix('ascot.')}.{error.name}"
-        near = difflib.get_close_matches(error.name, dir(error.obj), 1, 0.8)
-        fix = f"if you meant {near[0]}, correct the name." if near else ""
-        core.fail("unsupported", f"The simulator does not model {name}.", fix)
 
 
 @overload

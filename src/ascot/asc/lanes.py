@@ -10,8 +10,9 @@ from ascot.asc.context import instance, integer, not_modelled
 from ascot.asc.params import UINT8, Record, checked
 from ascot.core.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.races import Runs, runs_of
+from ascot.sim.races import runs_of
 from ascot.sim.soc import BLOCK_BYTES, REPEAT_BYTES
+from ascot.sim.spans import Runs
 
 Mask = int | Sequence[int]
 
@@ -91,10 +92,10 @@ def masked_lanes(
     core: Core, size: int, mask: Any, repeats: Any, strides: Sequence[int], most: int = UINT8
 ) -> Lanes:
     """The repeat form, with at most `most` repeats."""
-    if size == 1:
-        not_modelled(core, "the repeat form for 8-bit elements")
+    if size in (1, 8):  # a 950 has nearly all of its instructions for these in the count form only
+        not_modelled(core, f"the repeat form for {8 * size}-bit elements")
     width = REPEAT_BYTES // size
-    if isinstance(mask, list | tuple):
+    if isinstance(mask, list | tuple | np.ndarray):
         if len(mask) not in (1, 2):
             core.fail("invalid-argument", f"A bitwise mask has two 64-bit words, got {len(mask)}.")
         words = [integer(core, "A mask word", word, -(2**63), 2**64 - 1) % 2**64 for word in mask]

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ascot.asc.context import instance
+from ascot.asc.context import instance, not_modelled
 from ascot.asc.dtypes import DataType
 from ascot.asc.lanes import Lanes, Pattern
 from ascot.asc.tensors import LocalTensor
 from ascot.core.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.soc import BLOCK_BYTES
+from ascot.sim.soc import ARCH_310P, BLOCK_BYTES
 
 
 def dtype_of(core: Core, name: str, **tensors: object) -> DataType:
@@ -107,6 +107,15 @@ def destination(core: Core, tensor: LocalTensor, lanes: Lanes) -> Operand:
         if lowest // per_block != (lanes.mask.bit_length() - 1) // per_block:
             core.fail("invalid-argument", "A destination block stride of 0 is undefined.")
     return Operand(core, tensor, lanes.pattern(0, size), writes=True)
+
+
+def check_finite(core: Core, result: Operand) -> None:
+    """Fail if arithmetic gave inf or NaN on a 310P, which does not follow IEEE there."""
+    if (
+        core.architecture is ARCH_310P
+        and not (np.isfinite(result.values) | (result.marks != 0)).all()
+    ):
+        not_modelled(core, f"inf and NaN from {core.instruction.name} on the {core.soc.family}")
 
 
 def _meet(dst: Operand, src: Operand) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ascot.asc.context import current, integer
+from ascot.asc.context import current, instance, integer
 from ascot.asc.tensors import GlobalTensor, LocalTensor
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(?:hh|h|ll|l|z)?([a-zA-Z])")
@@ -27,6 +27,8 @@ def printf(desc: str, *params: Any) -> None:
 def dump_tensor(tensor: GlobalTensor | LocalTensor, desc: int, dump_size: int) -> None:
     """Print a tensor's first `dump_size` elements under the number `desc`."""
     core = current()
+    if not isinstance(tensor, GlobalTensor):
+        instance(core, "tensor", tensor, LocalTensor)
     shown = tensor[0:]
     shown._size = integer(core, "dump_size", dump_size)
     print(f"core {core.index}, desc {desc}: {shown}")

@@ -17,7 +17,7 @@ from ascot.asc.lanes import (
     require_set_mask,
     scattered,
 )
-from ascot.asc.operands import Operand, check_overlap, dtype_of
+from ascot.asc.operands import Operand, check_finite, check_overlap, dtype_of
 from ascot.asc.params import UINT16
 from ascot.asc.tensors import LocalTensor
 from ascot.core.arrays import Array
@@ -67,12 +67,13 @@ def _tree_sum(rows: Array) -> Array:
 
 def _write(
     core: Core, dst: LocalTensor, offsets: Array, source: Operand, values: Array, arbitrary: Any
-) -> None:
+) -> Operand:
     """Store one row of results for each repeat. `dst` must be aligned to a row."""
     row = offsets.shape[1]
     output = Operand(core, dst, scattered(offsets, row), True, row * dst.dtype.size)
     check_overlap(core, output, source, shrinks=True)
     output.store(values.ravel(), arbitrary.ravel())
+    return output
 
 
 def _row_offsets(core: Core, repeats: int, row: int, dst_rep_stride: int) -> Array:
@@ -100,9 +101,8 @@ def whole_reduce_sum(
         source = _read(core, "whole_reduce_sum", src, lanes)
         sums = _tree_sum(_spread(source.values, lanes, lanes.width))
         arbitrary = source.marks.reshape(lanes.repeats, -1).any(axis=1)
-        _write(
-            core, dst, _row_offsets(core, lanes.repeats, 1, dst_rep_stride), source, sums, arbitrary
-        )
+        offsets = _row_offsets(core, lanes.repeats, 1, dst_rep_stride)
+        check_finite(core, _write(core, dst, offsets, source, sums, arbitrary))
 
 
 def block_reduce_sum(
@@ -132,6 +132,7 @@ def block_reduce_sum(
     output = Operand(core, dst, pattern, True, _BLOCKS_PER_REPEAT * size)
     check_overlap(core, output, source, shrinks=True)
     output.store(sums[used], arbitrary[used])
+    check_finite(core, output)
 
 
 def _with_index(values: Array, indices: Array) -> Array:
@@ -206,13 +207,15 @@ def _count_or_mask(
 
 def _finish(
     core: Core, dst: LocalTensor, source: Operand, results: Array, scratch: LocalTensor, used: int
-) -> None:
+) -> Operand:
     """Leave `used` elements of scratch arbitrary, and store the results, which may overlap it."""
     arbitrary = np.full(results.size, source.marks.any())
     if used:
         size = round_up(used, BLOCK_BYTES // scratch.dtype.size)
         Operand(core, scratch, dense(size), writes=True).store(0, np.ones(size, bool))
-    Operand(core, dst, dense(results.size), True, results.nbytes).store(results, arbitrary)
+    output = Operand(core, dst, dense(results.size), True, results.nbytes)
+    output.store(results, arbitrary)
+    return output
 
 
 def reduce_sum(
@@ -231,9 +234,10 @@ def reduce_sum(
     source = _read(core, "reduce_sum", src, lanes)
     sums = _tree_sum(_spread(source.values, lanes, lanes.width))
     if core.architecture is ARCH_910B and not lanes.strides:  # adds in order, with no scratch
-        _finish(core, dst, source, np.add.accumulate(sums)[-1:], shared_tmp_buffer, 0)
+        total, used = np.add.accumulate(sums)[-1:], 0
     else:
-        _finish(core, dst, source, _tree_sum(sums[None]), shared_tmp_buffer, _full_repeats(lanes))
+        total, used = _tree_sum(sums[None]), _full_repeats(lanes)
+    check_finite(core, _finish(core, dst, source, total, shared_tmp_buffer, used))
 
 
 def _full_repeats(lanes: Lanes) -> int:

@@ -3,7 +3,7 @@
 from ascot.asc.context import current, instance, integer, member, not_modelled
 from ascot.asc.enums import CacheLine, DcciDst, HardEvent, PipeID
 from ascot.asc.tensors import GlobalTensor, LocalTensor
-from ascot.sim.cache import line_range
+from ascot.sim.cache import lines_of
 from ascot.sim.core import Core
 from ascot.sim.findings import brief
 from ascot.sim.pipes import MTE2, MTE3, Pipe, V
@@ -113,9 +113,9 @@ def data_cache_clean_and_invalid(
     ):
         not_modelled(core, "data_cache_clean_and_invalid for anything but GM")
     core.settle_scalars()
-    line = None
+    lines = None
     if not whole:
         pointer = instance(core, "dst", dst, GlobalTensor).get_phy_addr()
         start = pointer.array.start + pointer.offset
-        line = line_range(pointer.array, start, start + 1)
-    core.grid.caches.clean(core.index, line)
+        lines = lines_of(pointer.array, [(start, start + 1)])
+    core.grid.caches.clean(core.index, lines)

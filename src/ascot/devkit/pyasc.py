@@ -41,11 +41,20 @@ def set_platform(
     set_default_device(sim.Device(name or _PYASC_DEFAULT_SOC))
 
 
+def _ceildiv(x: int, y: int) -> int:
+    return -(-x // y)
+
+
+def _static_assert(test: bool, message: str = "static_assert failed") -> None:
+    if not test:
+        raise AssertionError(message)
+
+
 def _modules() -> dict[str, dict[str, Any]]:
     api = {name: getattr(asc, name) for name in asc.__all__}
     types = {name: value for name, value in api.items() if isinstance(value, asc.DataType)}
     types |= {"bool_": asc.int8, "int_": asc.int32, "float_": asc.float32, "double": asc.float64}
-    api |= types
+    api |= types | {"range": range, "ceildiv": _ceildiv, "static_assert": _static_assert}
     return {
         "asc": api,
         "asc.language": api,

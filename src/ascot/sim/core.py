@@ -11,14 +11,17 @@ import numpy as np
 from ascot.sim.findings import Finding, KernelError, Kind, Site, brief
 from ascot.sim.memory import Buffer, GlobalArray, Reservation, UnifiedBuffer
 from ascot.sim.pipes import Instruction, Pipe, Pipes, S, Signal
-from ascot.sim.races import History, Runs, runs_of
+from ascot.sim.polling import PollWatch
+from ascot.sim.races import History, runs_of
 from ascot.sim.soc import BLOCK_BYTES, CACHE_LINE_BYTES, round_up
-from ascot.sim.support import DTYPES
+from ascot.sim.spans import Runs
+from ascot.sim.support import DTYPES, PARTLY_MODELLED
 
 if TYPE_CHECKING:
     from ascot.sim.launch import Grid
 
 _MAX_LOGGED_SCALARS = 65536
+_DEBUGGER_PROMPTS = "<string>", "<stdin>"
 # (line, memory, element size, whether it writes) -> addresses
 _ScalarLog = defaultdict[tuple[Site, Buffer | GlobalArray, int, bool], list[int]]
 
@@ -49,6 +52,7 @@ class Core:
         self.tpipe: Any = None
         self.ub_history = History(self.pipes)
         self.gm_history = History(self.pipes)
+        self._poll_watch = PollWatch()
         self._dtypes = DTYPES[self.architecture]
         self._scalars: _ScalarLog = defaultdict(list)
 
@@ -56,7 +60,8 @@ class Core:
         """Stop the launch with an error, at the current line unless `site` is given."""
         self.settle_scalars()  # a fault among those came first
         error = KernelError(Finding(kind, *(site or self.site), self.index, message, fix))
-        self.grid.error = self.grid.error or error
+        if error.file not in _DEBUGGER_PROMPTS:  # a slip there need not end the launch
+            self.grid.error = self.grid.error or error
         raise error
 
     def warn(self, kind: Kind, message: str, fix: str = "", site: Site | None = None) -> None:
@@ -71,6 +76,8 @@ class Core:
         dtypes = self._dtypes[name]
         if dtype not in dtypes:
             has = f" for {dtype}, only for {', '.join(dtypes)}" if dtypes else ""
+            if name in PARTLY_MODELLED.get(self.architecture, ()):
+                self.fail("unsupported", f"The simulator does not model {name}{has}.")
             self.fail("unsupported", f"The {self.soc.family} has no {name}{has}.")
 
     def reserve(self, reservation: Reservation) -> None:
@@ -153,7 +160,8 @@ class Core:
         self.check_gm(array, runs[0][0], runs[-1][1], self.instruction.name, writes)
         if runs[-1][1] > array.end:
             runs = [(start, min(end, array.end)) for start, end in runs if start < array.end]
-        self._order_gm(array, runs, writes)
+        if runs:
+            self._order_gm(array, runs, writes)
 
     def log_scalar(
         self, memory: Buffer | GlobalArray, address: int, size: int, writes: bool
@@ -174,7 +182,7 @@ class Core:
             name = "set_value" if writes else "get_value"
             self.instruction = self.pipes.issue(S, name, site, len(addresses), 1)
             if isinstance(memory, GlobalArray):
-                self._order_gm(memory, _runs(addresses, size), writes)
+                self._order_gm(memory, _runs(addresses, size), writes, len(addresses))
             elif self.pipes.rivals[S]:
                 self._order(self.ub_history, memory, _runs(addresses, size), writes)
 
@@ -184,8 +192,16 @@ class Core:
             message = conflict.describe(now, writes, at.label, at.start)
             self.fail("race", message, conflict.missing_event(now), now.site)
 
-    def _order_gm(self, array: GlobalArray, runs: Runs, writes: bool) -> None:
+    def _order_gm(self, array: GlobalArray, runs: Runs, writes: bool, accesses: int = 1) -> None:
         now, caches = self.instruction, self.grid.caches
+        if self._poll_watch.stalls(runs, writes, accesses):
+            self.fail(
+                "deadlock",
+                f"{now.name} keeps reading the same bytes of {array.label}, and the core writes "
+                "nothing. If it waits for another core, that one cannot run until this one stops.",
+                "wait with sync_all, not by polling GM.",
+                now.site,
+            )
         if conflict := self.grid.history.find(runs, writes):
             message = conflict.describe(now, writes, array.label, array.start)
             fix = "give each core its own range, or put sync_all between the two."

@@ -1,6 +1,5 @@
 """Who last touched each byte, and whether a new access is ordered after them."""
 
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +7,7 @@ import numpy as np
 from ascot.core.arrays import Array
 from ascot.sim.findings import brief
 from ascot.sim.pipes import PIPES, Instruction, Pipes
-from ascot.sim.spans import Spans
-
-Runs = Sequence[tuple[int, int]]  # ascending, disjoint byte ranges [start, end)
+from ascot.sim.spans import Runs, Spans
 
 
 def runs_of(starts: Array, size: int) -> Runs:
@@ -60,14 +57,8 @@ def _find(
     own: Instruction | None = None,
 ) -> Conflict | None:
     """Return something that `spans` holds inside `runs` from after `tick`, other than `own`."""
-    # Looking at the hull first spares a strided access the walk over its runs.
-    if len(runs) > 8 and not _find(spans, ((runs[0][0], runs[-1][1]),), wrote, tick, own):
-        return None
-    for start, end in runs:
-        for first, last, earlier in spans.overlapping(start, end):
-            if earlier.tick > tick and earlier is not own:
-                return Conflict(max(first, start), min(last, end), earlier, wrote)
-    return None
+    found = spans.find(runs, lambda earlier: earlier.tick > tick and earlier is not own)
+    return found and Conflict(*found, wrote)
 
 
 class History:
@@ -91,9 +82,7 @@ class History:
                     found := _find(spans, runs, wrote, finished[rival], instruction)
                 ):
                     return found
-        put = (self.writes if writes else self.reads)[pipe].put
-        for start, end in runs:
-            put(start, end, instruction)
+        (self.writes if writes else self.reads)[pipe].put_all(runs, instruction)
         return None
 
 
@@ -114,12 +103,11 @@ class SharedHistory:
 
     def absorb(self, history: History) -> None:
         """Take in the accesses of a core whose turn is over."""
-        _merge(self.reads, history.reads)
-        _merge(self.writes, history.writes)
+        for pipe in PIPES:
+            self.reads.update(history.reads[pipe], _without_tick)
+            self.writes.update(history.writes[pipe], _without_tick)
 
 
-def _merge(target: Spans[Instruction], sources: Iterable[Spans[Instruction]]) -> None:
-    for spans in sources:
-        for start, end, instruction in spans.items():
-            # Ticks mean nothing to other cores, and without them a loop's tiles become one range.
-            target.put(start, end, Instruction(0, *instruction[1:]))
+def _without_tick(instruction: Instruction) -> Instruction:
+    """Ticks mean nothing to other cores, and without them a loop's tiles become one range."""
+    return Instruction(0, *instruction[1:])
