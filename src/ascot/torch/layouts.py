@@ -1,0 +1,51 @@
+"""What a tensor's strides allow, and the strides that PyTorch gives to results."""
+
+import torch
+from torch import Tensor
+
+from ascot.ops.shapes import broadcasts_to
+
+# The CPU kernels walk nothing shorter.
+_SHORTEST_ROW = 16
+
+
+def has_rows(x: Tensor) -> bool:
+    """Whether the CPU kernels can walk it in row-major order where it lies."""
+    return x.is_contiguous() or (x.stride(-1) == 1 and x.shape[-1] >= _SHORTEST_ROW)
+
+
+def may_overlap_itself(x: Tensor) -> bool:
+    if x.is_contiguous():
+        return False
+    reach = 0
+    for stride, size in sorted(zip(x.stride(), x.shape, strict=True)):
+        if size > 1 and stride <= reach:
+            return True
+        reach += stride * (size - 1)
+    return False
+
+
+def is_dense(x: Tensor) -> bool:
+    """Whether it is contiguous in some order of its axes."""
+    if x.is_contiguous():
+        return True
+    span = 1 + sum(stride * (size - 1) for stride, size in zip(x.stride(), x.shape, strict=True))
+    return span == x.numel() and not may_overlap_itself(x)
+
+
+def broadcast(x: Tensor, mask: Tensor) -> Tensor:
+    """Out of place, PyTorch also broadcasts x to the mask."""
+    return x if broadcasts_to(mask.shape, x.shape) else torch.broadcast_tensors(x, mask)[0]
+
+
+def empty_contiguous(x: Tensor) -> Tensor:
+    return torch.empty_like(x, memory_format=torch.contiguous_format)
+
+
+def empty_elementwise(x: Tensor) -> Tensor:
+    """`empty_like`, but with the strides of `torch.sign` on axes of size 1 too."""
+    if x.is_contiguous():
+        return empty_contiguous(x)
+    if x.is_contiguous(memory_format=torch.channels_last):
+        return torch.empty_like(x, memory_format=torch.channels_last)
+    return torch.empty_like(x)

@@ -1,0 +1,82 @@
+"""Finds a model's own calls of the three operators."""
+
+from collections.abc import Callable
+from contextlib import ContextDecorator
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.compiler import is_compiling
+from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
+from torch.utils._device import DeviceContext
+
+from ascot.torch import compiled, crossover, eager
+from ascot.torch.support import PLAIN_TYPES
+
+Server = Callable[..., Tensor | None]
+
+
+class _Route(NamedTuple):
+    parameters: tuple[str, ...]
+    eager: Server
+    compiled: Server | None
+    in_place: bool
+
+
+# The compiler fuses masked_fill and sign into their neighbours, which no separate kernel can beat.
+_OPERATORS: dict[str, tuple[tuple[str, ...], Server, Server | None]] = {
+    "masked_scatter": (("input", "mask", "source"), eager.masked_scatter, compiled.masked_scatter),
+    "masked_fill": (("input", "mask", "value"), eager.masked_fill, None),
+    "sign": (("input",), eager.sign, None),
+}
+_ROUTES = {
+    getattr(owner, name + suffix): _Route(*servers, in_place=bool(suffix))
+    for name, servers in _OPERATORS.items()
+    for owner, suffix in ((torch, ""), (Tensor, ""), (Tensor, "_"))
+}
+
+
+def serve_eagerly(server: Server, x: Any, *others: Any) -> Tensor | None:
+    if type(x) not in PLAIN_TYPES:
+        return None
+    if not torch._C._is_torch_function_mode_enabled():
+        is_small = x.numel() < crossover.SMALLEST_ON_CPU and x.is_cpu
+        return None if is_small else server(x, *others)
+    # Somebody else's mode must see the call that was made. A default device does not care.
+    if any(type(m) not in (_Accelerate, DeviceContext) for m in _get_current_function_mode_stack()):
+        return None
+    with torch._C.DisableTorchFunction():
+        return serve_eagerly(server, x, *others)
+
+
+def _serve(route: _Route, args: tuple[Any, ...], kwargs: dict[str, Any] | None) -> Tensor | None:
+    if kwargs:
+        names = route.parameters[len(args) :]
+        if set(kwargs) != set(names):
+            return None
+        args = (*args, *[kwargs[name] for name in names])
+    if not is_compiling():
+        return serve_eagerly(route.eager, *args, route.in_place)
+    return None if route.compiled is None else route.compiled(*args, route.in_place)
+
+
+class _Accelerate(TorchFunctionMode, ContextDecorator):
+    def __torch_function__(
+        self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
+    ) -> Any:
+        # Every call and tensor attribute in the block pays for these lines.
+        if func in _ROUTES:
+            result = _serve(_ROUTES[func], args, kwargs)
+            if result is not None:
+                return result
+        return func(*args, **kwargs) if kwargs else func(*args)
+
+
+def accelerate() -> _Accelerate:
+    """A context manager, or decorator, that sends PyTorch's calls of three operators to ascot.
+
+    It covers `masked_scatter`, `masked_fill` and `sign`, as functions, methods and in-place
+    methods, on this thread. Results are PyTorch's, bit for bit. A call that ascot cannot serve,
+    or would serve slower, goes to PyTorch.
+    """
+    return _Accelerate()

@@ -1,0 +1,98 @@
+import pytest
+import torch
+from torch._dynamo.testing import CompileCounterWithBackend
+
+import ascot.torch as at
+
+MASK = torch.tensor([[True], [False], [True]])
+
+
+def doubles(*shape):
+    generator = torch.Generator().manual_seed(sum(shape))
+    return torch.randn(shape, generator=generator, dtype=torch.float64, requires_grad=True)
+
+
+def test_worked_example(served):
+    x, source = doubles(4), doubles(4)
+    y = at.masked_scatter(x, torch.tensor([0, 1, 0, 1]).bool(), source)
+    y.backward(torch.tensor([1.0, 2, 3, 4]))
+    assert (x.grad.tolist(), source.grad.tolist()) == ([1, 0, 3, 0], [2, 4, 0, 0])
+    assert served["masked_compact"] == 1
+
+
+def test_expanded_mask_is_saved_unexpanded(served):
+    y = at.masked_scatter(doubles(3, 4), MASK.expand(3, 4), doubles(8))
+    assert y.grad_fn.saved_tensors[0].stride() == (1, 0)
+
+
+@pytest.mark.parametrize("space", [at, torch.ops.ascot], ids=["functions", "operators"])
+@pytest.mark.parametrize("check", [torch.autograd.gradcheck, torch.autograd.gradgradcheck])
+@pytest.mark.parametrize("shape", [(3, 4), (4,)])
+def test_gradcheck(served, space, check, shape):
+    assert check(lambda x, s: space.masked_scatter(x, MASK, s), (doubles(*shape), doubles(2, 5)))
+    assert check(lambda x: space.masked_fill(x, MASK, 2.0), (doubles(*shape),))
+    assert check(space.sign, (doubles(*shape),))
+    assert len(served) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "others"),
+    [
+        ("masked_scatter", (MASK, doubles(2, 5))),
+        ("masked_compact", (MASK, [2, 5])),
+        ("masked_fill", (MASK, -1.5)),
+        ("sign", ()),
+    ],
+)
+def test_opcheck(name, others):
+    x = doubles(4, 3).detach().T.requires_grad_()
+    torch.library.opcheck(getattr(torch.ops.ascot, name).default, (x, *others))
+
+
+def with_pytorch(x, mask, source):
+    merged = (x * 2).masked_scatter_(mask.expand_as(x), source)
+    return merged.masked_fill(~mask, 3).sin() * torch.sign(merged) + merged
+
+
+def with_ascot(x, mask, source):
+    merged = at.masked_scatter(x * 2, mask.expand_as(x), source)
+    return at.masked_fill(merged, ~mask, 3).sin() * at.sign(merged) + merged
+
+
+def entering_accelerate(x, mask, source):
+    with at.accelerate():
+        return with_pytorch(x, mask, source)
+
+
+@pytest.mark.parametrize(
+    ("model", "around", "backend"),
+    [
+        (with_ascot, lambda f: f, "aot_eager"),
+        (with_ascot, at.accelerate(), "aot_eager"),
+        (with_pytorch, at.accelerate(), "aot_eager"),
+        (entering_accelerate, lambda f: f, "aot_eager"),
+        pytest.param(with_ascot, lambda f: f, "inductor", marks=pytest.mark.slow),
+    ],
+)
+def test_compiles_once_whatever_the_true_count(served, model, around, backend):
+    torch.compiler.reset()
+    counter = CompileCounterWithBackend(backend)
+    compiled = around(torch.compile(model, backend=counter, fullgraph=True))
+    x, source = doubles(3, 4), doubles(12)
+    for mask in (MASK, ~MASK, MASK | True):
+        results = [f(x, mask, source) for f in (compiled, with_pytorch)]
+        torch.testing.assert_close(
+            *([y, *torch.autograd.grad(y.sum(), (x, source))] for y in results)
+        )
+    assert counter.frame_count == 1
+    assert served["masked_scatter"] == served["masked_compact"] == 3
+
+
+def test_compiled_function_transforms_go_to_pytorch(served):
+    torch.compiler.reset()
+    x, source = doubles(3, 4).detach(), doubles(12).detach()
+    ours, theirs = (
+        torch.func.grad(lambda s, f=f: f(x, MASK, s).sum()) for f in (with_ascot, with_pytorch)
+    )
+    compiled = torch.compile(ours, backend="aot_eager", fullgraph=True)
+    torch.testing.assert_close(compiled(source), theirs(source))
