@@ -71,7 +71,7 @@ def entering_accelerate(x, mask, source):
         (with_ascot, at.accelerate(), "aot_eager"),
         (with_pytorch, at.accelerate(), "aot_eager"),
         (entering_accelerate, lambda f: f, "aot_eager"),
-        pytest.param(with_ascot, lambda f: f, "inductor", marks=pytest.mark.slow),
+        (with_ascot, lambda f: f, "inductor"),
     ],
 )
 def test_compiles_once_whatever_the_true_count(served, model, around, backend):
@@ -96,3 +96,25 @@ def test_compiled_function_transforms_go_to_pytorch(served):
     )
     compiled = torch.compile(ours, backend="aot_eager", fullgraph=True)
     torch.testing.assert_close(compiled(source), theirs(source))
+
+
+def test_dynamic_shapes_compile_once_across_the_crossover(calls):
+    torch.compiler.reset()
+    counter = CompileCounterWithBackend("aot_eager")
+    compiled = torch.compile(with_ascot, backend=counter, fullgraph=True, dynamic=True)
+    for rows in (5, 4000):
+        arguments = doubles(rows, 33), torch.arange(rows)[:, None] % 2 == 0, doubles(rows * 34)
+        torch.testing.assert_close(compiled(*arguments), with_pytorch(*arguments))
+    assert counter.frame_count == 1 and calls["masked_scatter"] == 2
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_exported_programs_do_not_need_ascot(served, strict):
+    class Model(torch.nn.Module):
+        def forward(self, x, mask, source):
+            return with_ascot(x, mask, source)
+
+    arguments = doubles(3, 4), MASK, doubles(12)
+    program = torch.export.export(Model(), arguments, strict=strict)
+    targets = [str(node.target) for node in program.graph.nodes]
+    assert "aten.masked_scatter.default" in targets and "ascot" not in "".join(targets)

@@ -54,7 +54,7 @@ def outcome(program, context):
     try:
         with context:
             results = program()
-    except (RuntimeError, TypeError) as error:
+    except (RuntimeError, TypeError, OverflowError) as error:
         return type(error), str(error)
     return [t if t is None else describe(t) for t in results]
 

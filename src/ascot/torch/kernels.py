@@ -41,8 +41,8 @@ def _view(x: Tensor) -> Array:
 
 def _copy_into(fresh: Tensor, x: Tensor) -> Array:
     array = adopt(fresh, _NAME)[1]
-    # PyTorch's strided copy is parallel, and NumPy's is not.
-    fresh.copy_(x.detach())
+    # PyTorch's strided copy is parallel, and NumPy's is not. Through .data, the version stays 0.
+    fresh.data.copy_(x.detach())
     return array
 
 

@@ -1,5 +1,7 @@
 """What a tensor's strides allow, and the strides that PyTorch gives to results."""
 
+from typing import cast
+
 import torch
 from torch import Tensor
 
@@ -35,7 +37,9 @@ def is_dense(x: Tensor) -> bool:
 
 def broadcast(x: Tensor, mask: Tensor) -> Tensor:
     """Out of place, PyTorch also broadcasts x to the mask."""
-    return x if broadcasts_to(mask.shape, x.shape) else torch.broadcast_tensors(x, mask)[0]
+    if broadcasts_to(mask.shape, x.shape):
+        return x
+    return cast(Tensor, torch.ops.aten.broadcast_tensors([x, mask])[0])
 
 
 def empty_contiguous(x: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 from torch.compiler import is_compiling
-from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
+from torch.overrides import TorchFunctionMode
 from torch.utils._device import DeviceContext
 
 from ascot.torch import compiled, crossover, eager
@@ -43,7 +43,8 @@ def serve_eagerly(server: Server, x: Any, *others: Any) -> Tensor | None:
         is_small = x.numel() < crossover.SMALLEST_ON_CPU and x.is_cpu
         return None if is_small else server(x, *others)
     # Somebody else's mode must see the call that was made. A default device does not care.
-    if any(type(m) not in (_Accelerate, DeviceContext) for m in _get_current_function_mode_stack()):
+    modes = map(torch._C._get_function_stack_at, range(torch._C._len_torch_function_stack()))
+    if any(type(mode) not in (_Accelerate, DeviceContext) for mode in modes):
         return None
     with torch._C.DisableTorchFunction():
         return serve_eagerly(server, x, *others)

@@ -37,7 +37,8 @@ def sharded_uniform(
     `Replicate` for each dimension of `mesh`, or is the `.placements` of a sharded parameter.
     """
     # Slow to import, and absent from some builds.
-    from torch.distributed.tensor import DeviceMesh, DTensor
+    from torch.distributed.device_mesh import DeviceMesh
+    from torch.distributed.tensor import DTensor
 
     if not isinstance(mesh, DeviceMesh):
         raise TypeError(f"{_NAME}: mesh must be a DeviceMesh, got {type(mesh).__name__}")
