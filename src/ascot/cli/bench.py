@@ -17,6 +17,7 @@ from ascot.cli.common import (
     show_json,
 )
 from ascot.core.cpu import set_num_threads
+from ascot.devkit.bench.gpu import describe_gpu
 from ascot.devkit.bench.libraries import TITLES, installed_libraries
 from ascot.devkit.bench.measure import Row, measure
 from ascot.devkit.machine import describe_cpu
@@ -26,23 +27,28 @@ def bench(
     operators: OperatorNames = None,
     quick: Annotated[bool, typer.Option("--quick", help="Only the headline rows.")] = False,
     only: Annotated[str, typer.Option(help="Only rows whose title has this text.")] = "",
+    device: Annotated[str | None, typer.Option(help="Only cpu, or only cuda.")] = None,
     threads: Annotated[int | None, typer.Option(help="For ascot and its peers.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Also draw the speed-ups here.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Time the operators beside NumPy, PyTorch, JAX, TensorFlow and a plain copy.
 
-    The full run takes a few minutes and about 6 GB of memory.
+    The full run takes a few minutes and about 6 GB of memory. A CUDA device adds its own rows.
     """
     if plot:
         require_plot_path(plot)
     if threads is not None:
         set_num_threads(threads)
+    machines = _find_machines(device)
     jobs = [
         (operator.name, workload)
+        for place in machines
         for operator in load_operators(operators)
         for workload in (operator.workloads() if operator.workloads else ())
-        if (workload.headline or not quick) and _squeezed(only) in _squeezed(workload.title)
+        if workload.device == place
+        and (workload.headline or not quick)
+        and _squeezed(only) in _squeezed(workload.title)
     ]
     if not jobs:
         raise ValueError(f"nothing to time: no row matches {only!r}" if only else "nothing to time")
@@ -55,21 +61,39 @@ def bench(
             progress.advance(task)
 
     versions = {name: library.module.__version__ for name, library in installed_libraries().items()}
+    machine = "; ".join(machines.values())
     if as_json:
         figures = [
             asdict(row) | {"speedup": row.speedup, "share_of_copy": row.share_of_copy}
             for row in rows
         ]
-        show_json({"machine": describe_cpu(), "libraries": versions, "rows": figures})
+        show_json({"machine": machine, "libraries": versions, "rows": figures})
     else:
-        show(f"{describe_cpu()}; " + ", ".join(f"{TITLES[n]} {v}" for n, v in versions.items()))
-        _report(rows)
+        show(f"{machine}; " + ", ".join(f"{TITLES[n]} {v}" for n, v in versions.items()))
+        show("Each library's fastest way to the same result, as a multiple of ascot's time.")
+        for _, its_rows in groupby(rows, lambda row: row.device):
+            _report(list(its_rows))
     if plot:
         from ascot.devkit.bench.plot import plot as draw
 
-        draw(rows, describe_cpu(), plot)
+        draw(rows, machine, plot)
     if any(row.disagreeing for row in rows):
         raise typer.Exit(FAILED_CHECK)
+
+
+def _find_machines(device: str | None) -> dict[str, str]:
+    """A description of each device to time on."""
+    wanted = None if device is None else _squeezed(device).replace("gpu", "cuda")
+    if wanted not in (None, "cpu", "cuda"):
+        raise ValueError(f"--device must be cpu or cuda, got {device!r}")
+    machines = {} if wanted == "cuda" else {"cpu": describe_cpu()}
+    if wanted != "cpu" and (gpu := describe_gpu()):
+        machines["cuda"] = gpu
+    if not machines:
+        raise ValueError(
+            "--device cuda needs a CUDA device, torch and Triton, and no TRITON_INTERPRET"
+        )
+    return machines
 
 
 def _squeezed(text: str) -> str:
@@ -78,9 +102,9 @@ def _squeezed(text: str) -> str:
 
 def _report(rows: list[Row]) -> None:
     libraries = [name for name in TITLES if any(row.fastest_of(name) for row in rows)]
-    show("Each library's fastest way to the same result, as a multiple of ascot's time.")
     for operator, its_rows in groupby(rows, lambda row: row.operator):
-        table = new_table(operator, "ascot", *(TITLES[name] for name in libraries), "of a copy")
+        title = f"{operator}, GPU" if rows[0].device == "cuda" else operator
+        table = new_table(title, "ascot", *(TITLES[name] for name in libraries), "of a copy")
         for column in table.columns[1:]:
             column.justify = "right"
         for row in its_rows:

@@ -8,6 +8,7 @@ from numpy import ndarray
 
 from ascot.core.arrays import Array, as_array, is_tensor, view_tensor
 from ascot.core.dtypes import BOOL, MASK_DTYPES, DType, names
+from ascot.ops.cuda.tensors import read_on_device
 
 if TYPE_CHECKING:
     import torch
@@ -21,18 +22,23 @@ def accepting(dtypes: tuple[DType, ...]) -> dict[DType, DType]:
 _MASKS = accepting(MASK_DTYPES)
 
 
-def read(value: Any, operator: str, argument: str) -> Array:
-    if type(value) is ndarray:
+def read(value: Any, operator: str, argument: str, device: "torch.device | None" = None) -> Array:
+    """For a call on a `device`, a DeviceArray stands in for the array."""
+    if type(value) is ndarray and device is None:
         return value
-    if not is_tensor(value):
+    if is_tensor(value):
+        if value.requires_grad or sys.modules["torch.autograd.forward_ad"]._current_level >= 0:
+            _refuse_gradient(value, operator, argument)
+        if device is None:
+            return view_tensor(value, operator, argument)
+    elif device is None:
         return as_array(value, operator, argument)
-    if value.requires_grad or sys.modules["torch.autograd.forward_ad"]._current_level >= 0:
-        _refuse_gradient(value, operator, argument)
-    return view_tensor(value, operator, argument)
+    stand_in: Array = read_on_device(value, device, operator, argument)
+    return stand_in
 
 
-def read_mask(mask: Any, operator: str) -> Array:
-    array = mask if type(mask) is ndarray else read(mask, operator, "mask")
+def read_mask(mask: Any, operator: str, device: "torch.device | None" = None) -> Array:
+    array = mask if type(mask) is ndarray and not device else read(mask, operator, "mask", device)
     if array.dtype in _MASKS:
         return array
     if isinstance(mask, list | tuple) and array.size == 0:

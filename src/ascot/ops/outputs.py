@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy import ndarray
+from numpy.lib.stride_tricks import as_strided
 
 from ascot import _native
 from ascot.core.arrays import Array, is_tensor, view_tensor
 from ascot.core.dtypes import DType, native
+from ascot.ops.cuda.tensors import DeviceArray, refuse_elsewhere
 from ascot.ops.inputs import read
 from ascot.ops.operator import Shape
 
@@ -21,14 +23,15 @@ if TYPE_CHECKING:
 
 def allocate_like(
     original: Any, values: Array, dtype: DType, operator: str, keep_layout: bool
-) -> tuple[Any, Array]:
+) -> tuple[Any, Any]:
     """A tensor if `original` is one. `values` is its view."""
     if original is values or not is_tensor(original):
         result = np.empty_like(values, dtype, "K" if keep_layout else "C", False)
         return result, result
     torch = sys.modules["torch"]
     layout = torch.preserve_format if keep_layout else torch.contiguous_format
-    return adopt(torch.empty_like(original, memory_format=layout), operator)
+    fresh = torch.empty_like(original, memory_format=layout)
+    return adopt(fresh, operator) if type(values) is ndarray else (fresh, DeviceArray(fresh))
 
 
 def adopt(fresh: "torch.Tensor", operator: str) -> tuple[Any, Array]:
@@ -38,12 +41,14 @@ def adopt(fresh: "torch.Tensor", operator: str) -> tuple[Any, Array]:
     return fresh, array
 
 
-def read_output(out: Any, operator: str) -> Array:
-    if type(out) is ndarray:
+def read_output(out: Any, operator: str, device: "torch.device | None" = None) -> Array:
+    if type(out) is ndarray and device is None:
         return out
     if not hasattr(out, "__dlpack__"):
         raise TypeError(f"{operator}: out must be an array or tensor, got {type(out).__name__}")
-    return read(out, operator, "out")
+    if device is not None and not (is_tensor(out) and out.device == device):
+        raise refuse_elsewhere(out, device, operator, "out")
+    return read(out, operator, "out", device)
 
 
 def check_output(array: Array, shape: Shape, dtype: DType, operator: str) -> Array:
@@ -51,14 +56,19 @@ def check_output(array: Array, shape: Shape, dtype: DType, operator: str) -> Arr
         raise TypeError(f"{operator}: out is {array.dtype}, but the result is {dtype}")
     if array.shape != shape:
         raise ValueError(f"{operator}: out has shape {array.shape}, but the result has {shape}")
-    return _check_writable(array, operator)
+    _check_writable(array, operator)
+    return array
 
 
-def _check_writable(array: Array, operator: str) -> Array:
-    flags = array.flags
-    if not flags.writeable:
+def _check_writable(array: Any, operator: str) -> Any:
+    if type(array) is DeviceArray:
+        writeable, packed = array.writeable, array.tensor.is_contiguous()
+    else:
+        flags = array.flags
+        writeable, packed = flags.writeable, flags.forc
+    if not writeable:
         raise ValueError(f"{operator}: out is read-only")
-    if not flags.forc and _overlaps_itself(array):
+    if not packed and _overlaps_itself(array):
         raise ValueError(
             f"{operator}: out overlaps itself (shape {array.shape}, byte strides {array.strides}), "
             "as an expanded view does; it needs its own memory for each element"
@@ -67,17 +77,26 @@ def _check_writable(array: Array, operator: str) -> Array:
 
 
 def output_for(
-    out: Any, original: Any, values: Array, dtype: DType, operator: str, keep_layout: bool = True
+    out: Any,
+    original: Any,
+    values: Array,
+    dtype: DType,
+    operator: str,
+    device: "torch.device | None" = None,
+    keep_layout: bool = True,
 ) -> tuple[Any, Array]:
     """The result of an operator that gives one element for each of `values`."""
     if out is None:
         return allocate_like(original, values, dtype, operator, keep_layout)
     if out is original and hasattr(out, "__dlpack__"):
         return out, _check_writable(values, operator)
-    return out, check_output(read_output(out, operator), values.shape, dtype, operator)
+    return out, check_output(read_output(out, operator, device), values.shape, dtype, operator)
 
 
-def _overlaps_itself(array: Array) -> bool:
+def _overlaps_itself(array: Any) -> bool:
+    if type(array) is DeviceArray:
+        # The same layout over no memory. Only its addresses are compared.
+        array = as_strided(np.empty(1, array.dtype), array.shape, array.strides)
     # Two elements first differ on some axis, and only their distance matters. So for each axis it
     # is enough to compare its first slice with its others.
     slices = (array[(0,) * axis] for axis in range(array.ndim))

@@ -18,6 +18,7 @@ Peers: TypeAlias = Mapping[str, Callable[..., Any]]
 TINY = (16,)
 IN_CACHE = (2**18,)
 IN_MEMORY = (2**25,)
+ON_GPU = (2**26,)
 NARROW_DTYPES = (FLOAT16, BFLOAT16, np.dtype(np.int8))
 
 
@@ -29,6 +30,8 @@ class Workload:
     peers: Peers
     # Gives ascot torch tensors, where torch is installed.
     tensors: bool = False
+    # "cuda" gives ascot and its peers, which are all PyTorch's, CUDA tensors.
+    device: str = "cpu"
     # The index of the input that a call overwrites.
     written: int | None = None
     # Bytes read and written, for the rows that are compared with a plain copy.

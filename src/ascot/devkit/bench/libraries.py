@@ -32,7 +32,7 @@ def library_of(peer: str) -> str:
 
 def to_numpy(result: Any) -> Array:
     is_torch = type(result).__module__ == "torch"
-    return as_array(result, "bench", "a result") if is_torch else np.asarray(result)
+    return as_array(result.cpu(), "bench", "a result") if is_torch else np.asarray(result)
 
 
 def _eager(module: ModuleType, convert: Callable[[Array], Any]) -> Library:

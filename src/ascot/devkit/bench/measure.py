@@ -10,6 +10,7 @@ import numpy as np
 
 from ascot.core.arrays import Array
 from ascot.core.dtypes import bits_dtype
+from ascot.devkit.bench import gpu
 from ascot.devkit.bench.copies import MOVED_BYTES, copies
 from ascot.devkit.bench.libraries import Library, installed_libraries, library_of, to_numpy
 from ascot.devkit.bench.timing import best_seconds
@@ -22,6 +23,7 @@ OURS = "ascot"
 class Row:
     operator: str
     work: str
+    device: str
     seconds: float
     peer_seconds: dict[str, float]
     # Peers whose result was not ours. They are not timed.
@@ -47,14 +49,15 @@ class Row:
 
 
 def measure(operator: str, workload: Workload) -> Row:
-    libraries = installed_libraries()
+    on_gpu = workload.device == "cuda"
+    libraries = gpu.libraries() if on_gpu else installed_libraries()
     inputs = workload.inputs()
 
     def prepare(library: Library, call: Callable[..., Any]) -> Callable[[], Any]:
         own = [x.copy() if i == workload.written else x for i, x in enumerate(inputs)]
         return partial(call, *map(library.convert, own))
 
-    home = "torch" if workload.tensors and "torch" in libraries else "numpy"
+    home = "torch" if on_gpu or (workload.tensors and "torch" in libraries) else "numpy"
     calls = {OURS: prepare(libraries[home], workload.ours)}
     ours = to_numpy(calls[OURS]())
     disagreeing = []
@@ -67,17 +70,22 @@ def measure(operator: str, workload: Workload) -> Row:
                 disagreeing.append(name)
     del ours
 
+    plain_copies, copied = (gpu.copies, 2 * gpu.COPY_BYTES) if on_gpu else (copies, MOVED_BYTES)
     with ExitStack() as stack:
-        copy_calls = stack.enter_context(copies()) if workload.moved_bytes else {}
-        seconds = best_seconds(calls | copy_calls)
+        copy_calls = stack.enter_context(plain_copies()) if workload.moved_bytes else {}
+        if on_gpu:
+            seconds = best_seconds(calls | copy_calls, gpu.clock, gpu.SAMPLE_SECONDS)
+        else:
+            seconds = best_seconds(calls | copy_calls)
     return Row(
         operator=operator,
         work=workload.title,
+        device=workload.device,
         seconds=seconds[OURS],
         peer_seconds={name: seconds[name] for name in calls if name != OURS},
         disagreeing=disagreeing,
         bytes_per_second=workload.moved_bytes / seconds[OURS] or None,
-        copy_bytes_per_second={name: MOVED_BYTES / seconds[name] for name in copy_calls},
+        copy_bytes_per_second={name: copied / seconds[name] for name in copy_calls},
     )
 
 

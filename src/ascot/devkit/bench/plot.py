@@ -26,7 +26,8 @@ def plot(rows: Sequence[Row], title: str, path: Path) -> None:
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.set_xlabel("the peer's time over ascot's (right of the line, ascot is faster)")
-    axes.set_yticks(range(len(rows)), [f"{row.operator}: {row.work}" for row in rows], size=8)
+    labels = [f"{row.operator}: {row.work}{', GPU' * (row.device == 'cuda')}" for row in rows]
+    axes.set_yticks(range(len(rows)), labels, size=8)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.grid(alpha=0.3)
     figure.suptitle(title, size=10)

@@ -1,6 +1,7 @@
 """Times calls against each other."""
 
 import math
+import time
 import timeit
 from collections.abc import Callable, Mapping
 
@@ -9,16 +10,20 @@ TURN_SECONDS = 0.1
 SAMPLE_SECONDS = 0.002
 
 
-def best_seconds(calls: Mapping[str, Callable[[], object]]) -> dict[str, float]:
+def best_seconds(
+    calls: Mapping[str, Callable[[], object]],
+    clock: Callable[[], float] = time.perf_counter,
+    sample_seconds: float = SAMPLE_SECONDS,
+) -> dict[str, float]:
     """Each call's best time. They take turns, so that a slow spell of the machine hits all."""
     best = dict.fromkeys(calls, math.inf)
     for _ in range(ROUNDS):
         for name, call in calls.items():
-            timer = timeit.Timer(call)
+            timer = timeit.Timer(call, timer=clock)
             spent, repeats = 0.0, 1
             while spent < TURN_SECONDS:
                 elapsed = timer.timeit(repeats)
                 spent += elapsed
                 best[name] = min(best[name], elapsed / repeats)
-                repeats = math.ceil(SAMPLE_SECONDS / best[name])
+                repeats = math.ceil(sample_seconds / best[name])
     return best

@@ -1,9 +1,12 @@
 from typing import Any, Literal
 
+from numpy import ndarray
+
 from ascot.core.dtypes import native
 from ascot.core.scalars import from_numbers
+from ascot.ops.cuda.devices import find_device
 from ascot.ops.inputs import accepting, read, read_mask, require_dtype
-from ascot.ops.launch import launch
+from ascot.ops.launch import launch, launch_on_device
 from ascot.ops.masked_scatter import cpu
 from ascot.ops.masked_scatter.definition import CHECKS, CPU_DTYPES, NAME
 from ascot.ops.outputs import output_for
@@ -28,14 +31,18 @@ def masked_scatter(
     mask selects more elements than `updates` holds, `"exact"` also if fewer, and `"none"` keeps x
     where they run out. `out` is filled and returned; `out=x` works in place.
     """
-    values = read(x, NAME, "x")
+    if type(x) is ndarray:
+        device, values = None, x
+    else:
+        device = find_device(x, backend)
+        values = read(x, NAME, "x", device)
     dtype = require_dtype(values.dtype, _DTYPES, NAME, "x")
-    mask = read_mask(mask, NAME)
+    mask = read_mask(mask, NAME, device)
     if mask.shape != values.shape and not broadcasts_to(mask.shape, values.shape):
         raise ValueError(
             f"{NAME}: a mask of shape {mask.shape} does not broadcast to x's shape {values.shape}"
         )
-    source = read(updates, NAME, "updates")
+    source = read(updates, NAME, "updates", device)
     if source.dtype is not dtype and native(source.dtype) != dtype:
         if type(updates) not in _UNTYPED:
             raise TypeError(
@@ -43,8 +50,11 @@ def masked_scatter(
             )
         source = from_numbers(updates, dtype, NAME, "an update")
     mode = check if type(check) is str and check in CHECKS else _spelled_check(check)
-    result, target = output_for(out, x, values, dtype, NAME, False)
-    launch(NAME, cpu.masked_scatter, backend, (values, mask, source), target, out, check=mode)
+    result, target = output_for(out, x, values, dtype, NAME, device, False)
+    if device is None:
+        launch(NAME, cpu.masked_scatter, backend, (values, mask, source), target, out, check=mode)
+    else:
+        launch_on_device(NAME, backend, (values, mask, source), target, out, check=mode)
     return result
 
 

@@ -1,5 +1,7 @@
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from ascot.ops.workload import (
     IN_CACHE,
     IN_MEMORY,
     NARROW_DTYPES,
+    ON_GPU,
     TINY,
     Peers,
     Workload,
@@ -51,6 +54,9 @@ _MERGE_PEERS: Peers = {
     ),
 }
 
+# On a GPU this, like torch.masked_scatter, does not wait for the device.
+_UNCHECKED = ', check="none"'
+
 # Image embeddings merged into text: the shape, its dtype, and the runs of image rows.
 _MERGES = [
     ((640, 4096), FLOAT16, [(35, 611)]),
@@ -78,21 +84,28 @@ def _allocating(
     )
 
 
-def _merge(shape: Shape, dtype: DType, runs: list[tuple[int, int]]) -> Workload:
+def _merge(
+    shape: Shape,
+    dtype: DType,
+    runs: list[tuple[int, int]],
+    device: str = "cpu",
+    check: Literal["enough", "none"] = "enough",
+) -> Workload:
     mask = np.zeros((shape[0], 1), bool)
     for start, stop in runs:
         mask[start:stop] = True
     rows = int(mask.sum())
     return Workload(
-        title=f"{describe(shape, dtype)}, {rows} rows in place",
+        title=f"{describe(shape, dtype)}, {rows} rows in place" + _UNCHECKED * (check == "none"),
         inputs=lambda: (
             random_values(shape, dtype),
             mask,
             random_values((rows, shape[1]), dtype, seed=2),
         ),
-        ours=lambda x, mask, updates: masked_scatter(x, mask, updates, out=x),
+        ours=lambda x, mask, updates: masked_scatter(x, mask, updates, check=check, out=x),
         peers=_MERGE_PEERS,
         tensors=True,
+        device=device,
         written=0,
         headline=len(runs) == 2,
     )
@@ -118,3 +131,18 @@ def workloads() -> Iterator[Workload]:
     yield _allocating(IN_MEMORY, note=", tensors", tensors=True)
     for merge in _MERGES:
         yield _merge(*merge)
+    yield from _gpu_workloads()
+
+
+def _gpu_workloads() -> Iterator[Workload]:
+    for dtype in (FLOAT32, BFLOAT16):
+        # x, the mask, half as many updates, and the result.
+        moved = (5 * dtype.itemsize + 2) * ON_GPU[0] // 2
+        row = _allocating(
+            ON_GPU, dtype, device="cuda", moved_bytes=moved, headline=dtype == FLOAT32
+        )
+        yield row
+        yield replace(row, title=row.title + _UNCHECKED, ours=partial(masked_scatter, check="none"))
+    for merge in _MERGES:
+        yield _merge(*merge, "cuda")
+        yield _merge(*merge, "cuda", "none")

@@ -1,10 +1,13 @@
 from typing import Any
 
+from numpy import ndarray
+
 from ascot.core.arrays import Array
 from ascot.core.dtypes import DType
 from ascot.core.scalars import as_scalar
+from ascot.ops.cuda.devices import find_device
 from ascot.ops.inputs import accepting, read, read_mask, require_dtype
-from ascot.ops.launch import launch
+from ascot.ops.launch import launch, launch_on_device
 from ascot.ops.outputs import output_for
 from ascot.ops.select_with_bytes_mask import cpu
 from ascot.ops.select_with_bytes_mask.definition import CPU_DTYPES, NAME, cut_shape
@@ -23,29 +26,40 @@ def select_with_bytes_mask(
     The mask broadcasts to the tensor, once the excess of a longer last axis is cut. The scalar
     must fit the tensor's dtype. `out` is filled and returned, and may be the tensor itself.
     """
-    scalar = src1 if type(src1) in _NUMBERS else read(src1, NAME, "src1")
-    if getattr(scalar, "ndim", 0) == 0:
-        place, tensor, values = 0, src0, read(src0, NAME, "src0")
+    if type(src1) in _NUMBERS or _rank(src1) == 0:
+        place, tensor, scalar = 0, src0, src1
     else:
-        place, tensor, values = 1, src1, scalar
-        scalar = src0 if type(src0) in _NUMBERS else read(src0, NAME, "src0")
+        place, tensor, scalar = 1, src1, src0
+    if type(tensor) is ndarray:
+        device, values = None, tensor
+    else:
+        device = find_device(tensor, backend)
+        values = read(tensor, NAME, _SOURCES[place], device)
     dtype = require_dtype(values.dtype, _DTYPES, NAME, _SOURCES[place])
     if type(scalar) in _NUMBERS:
         scalar = as_scalar(scalar, dtype, NAME, _SOURCES[1 - place])
     else:
+        scalar = read(scalar, NAME, _SOURCES[1 - place], device)
         scalar = _scalar_from_array(scalar, values, dtype, _SOURCES[1 - place])
 
-    mask = read_mask(mask, NAME)
+    mask = read_mask(mask, NAME, device)
     shape = values.shape
     if mask.shape != shape and not broadcasts_to(cut_shape(mask.shape, shape), shape):
         raise ValueError(
             f"{NAME}: a mask of shape {mask.shape} does not broadcast to {_SOURCES[place]}'s shape "
             f"{shape}; only its last axis may be longer"
         )
-    result, target = output_for(out, tensor, values, dtype, NAME)
+    result, target = output_for(out, tensor, values, dtype, NAME, device)
     arguments = (scalar, values, mask) if place else (values, scalar, mask)
-    launch(NAME, cpu.select_with_bytes_mask, backend, arguments, target, out, place)
+    if device is None:
+        launch(NAME, cpu.select_with_bytes_mask, backend, arguments, target, out, place)
+    else:
+        launch_on_device(NAME, backend, arguments, target, out, place, 1 - place)
     return result
+
+
+def _rank(src1: Any) -> int:
+    return int(src1.ndim) if hasattr(src1, "ndim") else read(src1, NAME, "src1").ndim
 
 
 def _scalar_from_array(scalar: Array, values: Array, dtype: DType, argument: str) -> Array:

@@ -12,6 +12,7 @@ from ascot.ops.workload import (
     IN_CACHE,
     IN_MEMORY,
     NARROW_DTYPES,
+    ON_GPU,
     TINY,
     Peers,
     Workload,
@@ -91,6 +92,13 @@ def workloads() -> Iterator[Workload]:
     )
     yield _allocating(IN_MEMORY)
     yield _allocating(IN_MEMORY, note=", tensors", tensors=True)
-    yield _allocating((256, 152064), note=", logits", tensors=True)
-    yield _allocating((8, 32, 1024, 1024), FLOAT16, _padding_mask, ", padding mask", tensors=True)
-    yield _allocating((1, 28, 4096, 4096), BFLOAT16, _causal_mask, ", causal mask", tensors=True)
+    for dtype in (FLOAT32, BFLOAT16):
+        moved = (2 * dtype.itemsize + 1) * ON_GPU[0]
+        yield _allocating(
+            ON_GPU, dtype, device="cuda", moved_bytes=moved, headline=dtype == FLOAT32
+        )
+    for device in ("cpu", "cuda"):
+        real = partial(_allocating, tensors=True, device=device)
+        yield real((256, 152064), note=", logits")
+        yield real((8, 32, 1024, 1024), FLOAT16, _padding_mask, ", padding mask")
+        yield real((1, 28, 4096, 4096), BFLOAT16, _causal_mask, ", causal mask")

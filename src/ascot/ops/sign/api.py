@@ -1,7 +1,10 @@
 from typing import Any
 
+from numpy import ndarray
+
+from ascot.ops.cuda.devices import find_device
 from ascot.ops.inputs import accepting, read, require_dtype
-from ascot.ops.launch import launch
+from ascot.ops.launch import launch, launch_on_device
 from ascot.ops.outputs import output_for
 from ascot.ops.sign import cpu
 from ascot.ops.sign.definition import CPU_DTYPES, NAME
@@ -14,8 +17,15 @@ def sign(x: Any, *, out: Any = None, backend: str | None = None) -> Any:
 
     `out` is filled and returned; `out=x` works in place.
     """
-    values = read(x, NAME, "x")
+    if type(x) is ndarray:
+        device, values = None, x
+    else:
+        device = find_device(x, backend)
+        values = read(x, NAME, "x", device)
     dtype = require_dtype(values.dtype, _DTYPES, NAME, "x")
-    result, target = output_for(out, x, values, dtype, NAME)
-    launch(NAME, cpu.sign, backend, (values,), target, out)
+    result, target = output_for(out, x, values, dtype, NAME, device)
+    if device is None:
+        launch(NAME, cpu.sign, backend, (values,), target, out)
+    else:
+        launch_on_device(NAME, backend, (values,), target, out)
     return result

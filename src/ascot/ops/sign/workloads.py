@@ -3,13 +3,14 @@ from typing import Any
 
 import numpy as np
 
-from ascot.core.dtypes import FLOAT32, DType
+from ascot.core.dtypes import BFLOAT16, FLOAT32, DType
 from ascot.ops.operator import Shape
 from ascot.ops.sign.api import sign
 from ascot.ops.workload import (
     IN_CACHE,
     IN_MEMORY,
     NARROW_DTYPES,
+    ON_GPU,
     TINY,
     Peers,
     Workload,
@@ -55,3 +56,8 @@ def workloads() -> Iterator[Workload]:
     )
     yield _allocating(IN_MEMORY)
     yield _allocating(IN_MEMORY, note=", tensors", tensors=True)
+    for dtype in (FLOAT32, BFLOAT16):
+        moved = 2 * dtype.itemsize * ON_GPU[0]
+        yield _allocating(
+            ON_GPU, dtype, device="cuda", moved_bytes=moved, headline=dtype == FLOAT32
+        )

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ascot.core.arrays import Array, is_tensor
+from ascot.core.arrays import is_tensor
 from ascot.core.dtypes import FLOAT32, DType, parse_dtype
 from ascot.core.scalars import as_integer
+from ascot.ops.cuda.devices import find_device
+from ascot.ops.cuda.tensors import DeviceArray
 from ascot.ops.inputs import accepting, require_dtype
-from ascot.ops.launch import launch
+from ascot.ops.launch import launch, launch_on_device
 from ascot.ops.operator import Shape
 from ascot.ops.outputs import adopt, check_output, read_output
 from ascot.ops.stateless_random_uniform import cpu
@@ -45,8 +47,9 @@ def stateless_random_uniform(
     ranges = None if region is None else _read_region(region, whole)
     part = whole if ranges is None else tuple(map(len, ranges))
 
+    target: Any
     if out is not None:
-        result, target = out, read_output(out, NAME)
+        result, target = out, read_output(out, NAME, find_device(out, backend))
         kind = _read_dtype(target.dtype if dtype is None else dtype)
         check_output(target, part, kind, NAME)
         if device is not None:
@@ -56,9 +59,12 @@ def stateless_random_uniform(
         if device is None and (dtype is None or type(dtype).__module__ != "torch"):
             result = target = np.empty(part, kind)
         else:
-            result, target = _allocate_tensor(part, kind, device)
+            result, target = _allocate_tensor(part, kind, device, backend)
     arguments = (whole, seed, offset, kind)
-    launch(NAME, cpu.stateless_random_uniform, backend, arguments, target, out, region=ranges)
+    if isinstance(target, np.ndarray):
+        launch(NAME, cpu.stateless_random_uniform, backend, arguments, target, out, region=ranges)
+    else:
+        launch_on_device(NAME, backend, arguments, target, out, region=ranges)
     return result
 
 
@@ -129,12 +135,15 @@ def _require_on_device(out: Any, device: Any) -> None:
         raise ValueError(f"{NAME}: device is '{wanted}', but out is on '{found}'")
 
 
-def _allocate_tensor(shape: Shape, dtype: DType, device: Any) -> tuple[Any, Array]:
+def _allocate_tensor(shape: Shape, dtype: DType, device: Any, backend: object) -> tuple[Any, Any]:
     import torch
 
     from ascot.core.torch_dtypes import TO_TORCH
 
     place = _read_device("cpu" if device is None else device)
-    if place.type != "cpu":
-        raise ValueError(f"{NAME}: device '{place}' is not supported; use 'cpu'")
-    return adopt(torch.empty(shape, dtype=TO_TORCH[dtype], device=place), NAME)
+    if place.type not in ("cpu", "cuda"):
+        raise ValueError(f"{NAME}: device '{place}' is not supported; use 'cpu' or 'cuda'")
+    if place.type == "cuda" and (place.index or 0) >= (found := torch.cuda.device_count()):
+        raise ValueError(f"{NAME}: device '{place}' is not here: torch finds {found} CUDA devices")
+    fresh = torch.empty(shape, dtype=TO_TORCH[dtype], device=place)
+    return (fresh, DeviceArray(fresh)) if find_device(fresh, backend) else adopt(fresh, NAME)

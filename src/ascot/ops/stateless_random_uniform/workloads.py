@@ -9,7 +9,7 @@ from ascot.core.arrays import Array
 from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType
 from ascot.ops.operator import Shape
 from ascot.ops.stateless_random_uniform.api import stateless_random_uniform
-from ascot.ops.workload import IN_CACHE, IN_MEMORY, TINY, Peers, Workload, describe
+from ascot.ops.workload import IN_CACHE, IN_MEMORY, ON_GPU, TINY, Peers, Workload, describe
 
 SEED = 42
 
@@ -50,6 +50,22 @@ def _allocating(shape: Shape, dtype: DType = FLOAT32, **fields: Any) -> Workload
     )
 
 
+def _on_gpu(shape: Shape, dtype: DType, **fields: Any) -> Workload:
+    name = dtype.name
+    return Workload(
+        title=describe(shape, dtype),
+        inputs=tuple,
+        ours=lambda: stateless_random_uniform(shape, SEED, dtype=dtype, device="cuda"),
+        peers={
+            "torch.rand": lambda torch: torch.rand(shape, dtype=getattr(torch, name), device="cuda")
+        },
+        device="cuda",
+        agrees=_is_uniform,
+        moved_bytes=dtype.itemsize * math.prod(shape),
+        **fields,
+    )
+
+
 def workloads() -> Iterator[Workload]:
     yield _allocating(TINY)
     yield _allocating(IN_CACHE, headline=True)
@@ -81,3 +97,6 @@ def workloads() -> Iterator[Workload]:
         },
         agrees=_is_uniform,
     )
+    yield _on_gpu(ON_GPU, FLOAT32, headline=True)
+    yield _on_gpu(ON_GPU, BFLOAT16)
+    yield _on_gpu((256, 152064), FLOAT32)

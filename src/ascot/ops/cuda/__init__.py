@@ -1,0 +1,1 @@
+"""What the operators share on a GPU. Only `kernels` and `tiles` import Triton."""
