@@ -1,11 +1,12 @@
 """Decides whether a call goes to the GPU kernels, and finds them."""
 
-import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
+
+from ascot.core.arrays import is_tensor
 
 if TYPE_CHECKING:
     import torch
@@ -13,12 +14,10 @@ if TYPE_CHECKING:
 
 def find_device(value: Any, backend: object) -> "torch.device | None":
     """The device of a tensor that the GPU kernels take where it lies."""
-    torch = sys.modules.get("torch")
-    if torch is None or not isinstance(value, torch.Tensor):
+    if not is_tensor(value):
         return None
     if value.is_cuda or (backend is not None and value.is_cpu and interprets(backend)):
-        device: torch.device = value.device
-        return device
+        return value.device
     return None
 
 

@@ -107,6 +107,7 @@ def _plan(
     fixed = [constant(in_place)] if scatters else []
     columns, mask_strides = walk.sizes[0], walk.strides[0]
     by_rows = len(walk.sizes) == 2 and not mask_strides[0] and columns * size >= _SHORTEST_ROW_BYTES
+    kernel: object
     if by_rows:
         counted, counted_tile = Walk(walk.sizes[1:], (mask_strides[1:],)), _COUNTED_ROWS
         tile = min(next_power_of_two(columns), _ROW_TILE_BYTES // size)
