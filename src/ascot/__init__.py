@@ -1,6 +1,10 @@
 """Ascend NPU operators on NumPy and PyTorch, and a toolkit to write your own with no NPU."""
 
+from importlib import import_module
+from types import ModuleType
+
 from ascot.core.cpu import get_num_threads, set_num_threads
+from ascot.core.errors import AclError
 from ascot.ops.case import Case
 from ascot.ops.masked_scatter.api import masked_scatter
 from ascot.ops.operator import Operator
@@ -12,6 +16,7 @@ from ascot.ops.stateless_random_uniform.api import stateless_random_uniform
 __version__ = "0.1.0"
 
 __all__ = [
+    "AclError",
     "Case",
     "Operator",
     "get_num_threads",
@@ -22,3 +27,11 @@ __all__ = [
     "sign",
     "stateless_random_uniform",
 ]
+
+_LOADED_ON_FIRST_USE = ("aclnn", "aclrand", "asc", "ascendc", "sim", "torch")
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name in _LOADED_ON_FIRST_USE:
+        return import_module(f"ascot.{name}")
+    raise AttributeError(f"module 'ascot' has no attribute {name!r}")

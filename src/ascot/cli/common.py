@@ -1,7 +1,10 @@
 """What several commands share: arguments, the console and the progress bar."""
 
 import json
+import math
+import re
 import sys
+import unicodedata
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,7 +16,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from ascot.ops.operator import Operator
+from ascot.ops.operator import Operator, Shape
 from ascot.ops.registry import get_operator, operator_names
 
 FAILED_CHECK = 1
@@ -24,6 +27,40 @@ OperatorNames: TypeAlias = Annotated[
     list[str] | None, typer.Argument(metavar="[OP]...", help="Operators; all by default.")
 ]
 JsonFlag: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON instead.")]
+OperatorName: TypeAlias = Annotated[str, typer.Argument(metavar="OP", help="The operator.")]
+SHAPE_OPTION = typer.Option("--shape", help="Sizes, such as 6102,8192 or 2^22.")
+ShapeOption: TypeAlias = Annotated[str, SHAPE_OPTION]
+DtypeOption: TypeAlias = Annotated[
+    str | None, typer.Option("--dtype", help="Such as float32 or bf16.")
+]
+SocOption: TypeAlias = Annotated[
+    str | None, typer.Option("--soc", help="A simulated SoC, such as ascend910b or Ascend910B4.")
+]
+CoresOption: TypeAlias = Annotated[
+    int | None, typer.Option("--cores", help="Simulate this many cores, not the SoC's number.")
+]
+
+_MAX_RANK = 32
+_SIZE = re.compile(r"([0-9]{1,19})(?:\^([0-9]{1,2}))?")
+
+
+def parse_shape(text: str, max_elements: int) -> Shape:
+    """Reads "6102,8192", "(6102, 8192)", "6102x8192", "2^22" and the like. "()" has no axes."""
+    plain = unicodedata.normalize("NFKC", text).lower().replace("**", "^").replace("_", "")
+    words = re.split(r"\s*[,x*\N{MULTIPLICATION SIGN}]\s*|\s+", plain.strip("()[] \t"))
+    sizes = []
+    for word in words if words[-1] else words[:-1]:
+        found = _SIZE.fullmatch(word)
+        if not found:
+            raise ValueError(f"--shape: cannot read {text!r}; give sizes such as 6102,8192 or 2^22")
+        if len(found[1]) > 1 and word.startswith("0"):
+            raise ValueError(f"--shape: in {text!r}, a comma separates axes, not thousands")
+        sizes.append(int(found[1]) ** int(found[2] or 1))
+    if len(sizes) > _MAX_RANK or math.prod(filter(None, sizes)) > max_elements:
+        raise ValueError(
+            f"--shape: {text!r} is past the limit of {_MAX_RANK} axes and {max_elements} elements"
+        )
+    return tuple(sizes)
 
 
 def load_operators(names: Sequence[str] | None) -> list[Operator]:

@@ -56,7 +56,7 @@ def choose_device(operator: Operator, soc: str | None = None) -> Device:
             named = find_soc(soc)
         except ValueError as error:
             raise ValueError(f"{operator.name}: {error}") from None
-        is_family = named.family.endswith(soc.strip().lower())
+        is_family = named.family.endswith("".join(soc.lower().split()).replace("-", "_"))
         if not device or (device.soc.family != named.family if is_family else device.soc != named):
             device = Device(named.name)
     device = device or Device(*operator.socs[:1])

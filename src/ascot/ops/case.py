@@ -30,6 +30,8 @@ class Case:
     dtype: DType
     pattern: str = "random"
     seed: int = 0
+    # On a simulated SoC. None is all of them.
+    cores: int | None = None
 
     @cached_property
     def rng(self) -> "np.random.Generator":

@@ -1,5 +1,6 @@
 """The record that describes an operator, built in or a user's own."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -47,6 +48,9 @@ class Operator:
     reference: Callable[..., Any]
     # One case's arguments by name. Naming an input array as an output too runs it in place.
     cases: Callable[["Case"], dict[str, Any]]
+    # Further tests for `ascot verify`, by name. Each takes a back end and a dtype, and says what
+    # is wrong, if anything.
+    acceptance: Mapping[str, Callable[..., str | None]] = field(default_factory=dict)
     # Takes a Platform, then a launch's arguments, with a TensorInfo for each tensor.
     tiling: Callable[..., "Tiling"] | None = None
     # Takes pointers to the inputs, the outputs and the workspace, then the tiling data.
@@ -68,3 +72,9 @@ class Operator:
     def socs(self) -> tuple[str, ...]:
         """The SoC families that the kernel runs on. The first is the default."""
         return tuple(name for name in self.dtypes if name != "cpu") if self.kernel else ()
+
+    def output_shape(self, arguments: Mapping[str, Any]) -> Shape:
+        """`infer_shape` for a call's arguments, given by name."""
+        wanted = inspect.signature(self.infer_shape).parameters
+        attributes = {name: arguments[name] for name in self.attributes if name in wanted}
+        return self.infer_shape(*(arguments[name].shape for name in self.inputs), **attributes)

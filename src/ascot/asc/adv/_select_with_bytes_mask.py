@@ -148,7 +148,9 @@ def _select_run(
             cast(narrowed, part, RoundMode.CAST_NONE, chunk)
             pipe_barrier(PipeID.PIPE_V)
             part = narrowed
-        cast(halves, part, RoundMode.CAST_NONE, chunk)
+        # From int16, a 950 has only the modes that round, and a 310P only CAST_NONE.
+        rounds = part.dtype is int16 and current().architecture is not ARCH_310P
+        cast(halves, part, RoundMode.CAST_RINT if rounds else RoundMode.CAST_NONE, chunk)
         pipe_barrier(PipeID.PIPE_V)
         compare_scalar(scratch, halves, 0, keep_src, round_up(chunk, _HALVES_PER_REPEAT))
         pipe_barrier(PipeID.PIPE_V)

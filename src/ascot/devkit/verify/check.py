@@ -19,6 +19,8 @@ class Failure:
     case: str
     arguments: list[str]
     problem: list[str]
+    # The command line that repeats it.
+    command: str = ""
 
 
 def check_case(operator: Operator, target: Target, case: Case) -> Failure | None:
@@ -34,9 +36,10 @@ def check_case(operator: Operator, target: Target, case: Case) -> Failure | None
         if isinstance(value, np.ndarray) and value is not out
     }
     try:
-        target.run(**inputs, **{output: out})
+        with target.setting(case):
+            target.run(**inputs, **{output: out})
     except Exception as error:
-        problem = [f"{type(error).__name__}: {error}"]
+        problem = describe_error(error)
     else:
         problem = differences(output, expected, out)
         for name, before in kept.items():
@@ -45,7 +48,12 @@ def check_case(operator: Operator, target: Target, case: Case) -> Failure | None
         return None
     described = [_describe(name, value, value is out) for name, value in inputs.items()]
     title = f"shape {case.shape}, {case.dtype}, {case.pattern} mask, seed {case.seed}"
-    return Failure(title, described, problem)
+    cores = f", {case.cores} core{'s' if case.cores > 1 else ''}" if case.cores else ""
+    return Failure(title + cores, described, problem)
+
+
+def describe_error(error: Exception) -> list[str]:
+    return f"{type(error).__name__}: {error}".splitlines()
 
 
 def poisoned(expected: Array) -> Array:

@@ -17,6 +17,14 @@ _EDGE_SHAPES: tuple[Shape, ...] = ((), (0,), (1,), (3, 0, 2), (37, 33), (5, 3, 1
 # An output this large is written with streaming stores.
 _STREAMING_BYTES = 2**24
 
+SIMULATED_CASES = 200
+# A tiling changes course where each core gets a block, a repeat or a whole tile.
+_PER_CORE_EDGES = (8, 16, 64, 256, 4096)
+_LONG_ROWS: tuple[Shape, ...] = ((3, 40_003), (2, 32_768), (4100, 3), (9000, 32))
+# Several tiles for each of a few cores, and for every core.
+_MANY_TILES = 2**18
+_MANY_TILES_ON_EVERY_CORE = 2**20 + 3
+
 
 def _shapes(rng: np.random.Generator) -> Iterator[Shape]:
     yield from _EDGE_SHAPES
@@ -37,4 +45,43 @@ def generate_cases(dtypes: Sequence[DType], streaming: bool = True) -> list[Case
     patterns = itertools.cycle(("random", *MASK_PATTERNS))
     return [
         Case(shape, dtype, next(patterns), seed) for seed, (shape, dtype) in enumerate(pairs, 1)
+    ]
+
+
+def _simulated_shapes(rng: np.random.Generator, cores: int) -> Iterator[tuple[Shape, int]]:
+    """Endless shapes, each with a core count."""
+    few = [min(count, cores) for count in (1, 2, 3, 7)]
+    counts = itertools.cycle([*few, cores])
+    yield from zip(_shapes(rng), counts, strict=False)
+    for count in (few[2], cores):
+        for edge, step in itertools.product(_PER_CORE_EDGES, (-1, 0, 1)):
+            yield (count * edge + step,), count
+    yield from itertools.product(_LONG_ROWS, few[::2])
+    yield (_MANY_TILES_ON_EVERY_CORE,), cores
+    while True:
+        size = int(_MANY_TILES ** math.sqrt(rng.random()))
+        rows = int(size ** rng.random())
+        shape = (size,) if rng.integers(2) else (rows, size // rows)
+        yield shape, next(counts) if rng.integers(2) else int(rng.integers(1, cores + 1))
+
+
+def generate_simulated_cases(dtypes: Sequence[DType], cores: int) -> list[Case]:
+    """Ranks 0 to 8 and the sizes at which tilings branch, on 1 to `cores` cores."""
+    rng = np.random.default_rng(0)
+    patterns = ("random", *MASK_PATTERNS)
+    shapes = itertools.islice(_simulated_shapes(rng, cores), SIMULATED_CASES)
+    # Drawn at random, since cycles of dtypes, sizes and core counts would fall into step.
+    cases = []
+    for seed, (shape, count) in enumerate(shapes, 1):
+        dtype = dtypes[int(rng.integers(len(dtypes)))]
+        cases.append(Case(shape, dtype, str(rng.choice(patterns)), seed, count))
+    return cases
+
+
+def quick_cases(dtypes: Sequence[DType], cores: int | None = None) -> list[Case]:
+    """Each dtype at an awkward small size and over several tiles."""
+    shapes = (((37, 33), cores), ((40_003,), cores and 1))
+    return [
+        Case(shape, dtype, "random", seed, count)
+        for seed, (dtype, (shape, count)) in enumerate(itertools.product(dtypes, shapes), 1)
     ]

@@ -1,14 +1,19 @@
 """The back ends at hand for an operator, each as a function on NumPy arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from ascot.core.cpu import INSTRUCTION_SETS, instruction_set
-from ascot.devkit.verify.generate import generate_cases
+from ascot.core.dtypes import DType
+from ascot.devkit.verify.generate import generate_cases, generate_simulated_cases, quick_cases
+from ascot.ops.ascend import choose_device, run_on_device
 from ascot.ops.case import Case
 from ascot.ops.operator import Operator
+from ascot.sim import Device, KernelError
+from ascot.sim.soc import SoC, find_soc
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,11 @@ class Target:
     cases: list[Case]
     # Takes a case's arguments and the outputs, by name.
     run: Callable[..., None]
+    # What a case runs inside, such as a device with the case's cores.
+    setting: Callable[[Case], AbstractContextManager[Any]] = nullcontext
+    # The dtypes that take the operator's acceptance tests.
+    acceptance_dtypes: Sequence[DType] = ()
+    soc: SoC | None = None
 
 
 def _run_on_cpu(kernel: Callable[..., None], isa: str, /, **arguments: Any) -> None:
@@ -24,16 +34,67 @@ def _run_on_cpu(kernel: Callable[..., None], isa: str, /, **arguments: Any) -> N
         kernel(**arguments)
 
 
-def find_targets(operator: Operator, backend: str | None = None) -> list[Target]:
-    """All of them, or those that `backend` names: "cpu" means every "cpu:..."."""
-    targets = []
-    if operator.cpu:
-        cases = generate_cases(operator.dtypes["cpu"])
-        for isa in INSTRUCTION_SETS:
-            targets.append(Target(f"cpu:{isa}", cases, partial(_run_on_cpu, operator.cpu, isa)))
-    if backend is None:
+def _cpu_targets(operator: Operator, quick: bool) -> list[Target]:
+    if not operator.cpu:
+        return []
+    dtypes = operator.dtypes["cpu"]
+    cases = quick_cases(dtypes) if quick else generate_cases(dtypes)
+    return [
+        Target(
+            f"cpu:{isa}",
+            cases,
+            partial(_run_on_cpu, operator.cpu, isa),
+            acceptance_dtypes=() if quick else dtypes,
+        )
+        for isa in INSTRUCTION_SETS
+    ]
+
+
+def _run_simulated(operator: Operator, soc: SoC, /, **arguments: Any) -> None:
+    """Here a warning fails too."""
+    device = choose_device(operator, soc.name)
+    earlier = len(device.launches)
+    run_on_device(operator, device, **arguments)
+    for launch in device.launches[earlier:]:
+        if launch.warnings:
+            raise KernelError(launch.warnings[0])
+
+
+def _sim_target(operator: Operator, soc: SoC, quick: bool, kind: str) -> Target:
+    dtypes = operator.dtypes[soc.family]
+    return Target(
+        f"{kind}:{soc.family if soc == find_soc(soc.family) else soc.name}",
+        (quick_cases if quick else generate_simulated_cases)(dtypes, soc.cores),
+        partial(_run_simulated, operator, soc),
+        setting=lambda case: Device(soc.name, cores=case.cores),
+        acceptance_dtypes=() if quick else dtypes,
+        soc=soc,
+    )
+
+
+def sim_targets(
+    operator: Operator, soc: str | None = None, quick: bool = False, kind: str = "sim"
+) -> list[Target]:
+    """The operator's kernel on `soc`, or on each of its SoCs."""
+    names = operator.socs if soc is None else [soc]
+    return [_sim_target(operator, choose_device(operator, name).soc, quick, kind) for name in names]
+
+
+def find_targets(
+    operator: Operator, backend: str | None = None, soc: str | None = None, quick: bool = False
+) -> list[Target]:
+    """All of them, or those that `backend` and `soc` name: "cpu" means every "cpu:..."."""
+    wanted = None if backend is None else "".join(backend.split()).lower()
+    kind, colon, variant = (wanted or "sim").partition(":")
+    if kind == "sim" and operator.socs and (wanted or soc is not None):
+        if colon and soc is not None and find_soc(variant) != find_soc(soc):
+            raise ValueError(f"--backend {backend} and --soc {soc} name different SoCs")
+        return sim_targets(operator, variant if colon else soc, quick)
+    if soc is not None:
+        raise ValueError(f"{operator.name}: --soc {soc} needs a simulated back end")
+    targets = _cpu_targets(operator, quick) + sim_targets(operator, None, quick)
+    if wanted is None:
         return targets
-    wanted = "".join(backend.split()).lower()
     chosen = [target for target in targets if wanted in (target.name, target.name.split(":")[0])]
     if not chosen:
         at_hand = ", ".join(target.name for target in targets)

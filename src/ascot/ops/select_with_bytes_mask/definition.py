@@ -7,7 +7,7 @@ import numpy as np
 from ascot.core.arrays import Array
 from ascot.core.dtypes import BOOL, FLOAT16, FLOAT32, VALUE_DTYPES, native
 from ascot.ops.operator import Shape
-from ascot.ops.shapes import broadcasts_to, is_dynamic
+from ascot.ops.shapes import is_dynamic
 
 NAME = "select_with_bytes_mask"
 CPU_DTYPES = VALUE_DTYPES
@@ -34,7 +34,7 @@ def check_supported(src0: Sequence[int], src1: Sequence[int], mask: Sequence[int
     tensor = infer_shape(src0, src1)
     if is_dynamic(tensor) or is_dynamic(mask):
         return None
-    return broadcasts_to(cut_shape(tuple(mask), tensor), tensor)
+    return cut_shape(tuple(mask), tensor) == tensor
 
 
 def reference(src0: Array, src1: Array, mask: Array) -> Array:

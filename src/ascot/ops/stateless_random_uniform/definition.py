@@ -19,8 +19,8 @@ WORD = 0xFFFFFFFF
 Region: TypeAlias = tuple[range, ...]
 
 
-def infer_shape(shape: Sequence[int]) -> Shape:
-    return tuple(shape)
+def infer_shape(shape: int | Sequence[int]) -> Shape:
+    return tuple(np.atleast_1d(shape).tolist())
 
 
 def locate(shape: Shape, region: Region) -> tuple[int, tuple[int, ...]]:

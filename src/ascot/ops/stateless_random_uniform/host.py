@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import as_strided
 
 from ascot.core.arrays import Array
 from ascot.core.dtypes import native, parse_dtype
-from ascot.core.scalars import as_integer
 from ascot.ops.operator import Shape
 from ascot.ops.stateless_random_uniform import tiling
+from ascot.ops.stateless_random_uniform.api import _read_unsigned
 from ascot.ops.stateless_random_uniform.definition import NAME, Region, locate
 from ascot.ops.tiling import Platform
 
@@ -21,13 +21,6 @@ _LAUNCH_COST = 8192
 def _as_int64(bits: int) -> int:
     """The lowest 64 bits, as CANN's integer attributes hold them."""
     return (bits + 2**63) % 2**64 - 2**63
-
-
-def _unsigned(value: Any, bits: int, argument: str) -> int:
-    number = as_integer(value, NAME, argument)
-    if number >> bits:
-        raise ValueError(f"{NAME}: {argument} must be from 0 to 2^{bits} - 1, got {number}")
-    return number
 
 
 def _draw(
@@ -63,8 +56,11 @@ def launches(
     *,
     region: Region | None = None,
 ) -> Iterator[tuple[Any, ...]]:
-    seed, offset = _unsigned(seed, 64, "seed"), _unsigned(offset, 128, "offset")
+    # aclnn's attributes come here unchecked.
+    seed, offset = _read_unsigned(seed, 64, "seed"), _read_unsigned(offset, 128, "offset")
     if parse_dtype(dtype) != native(out.dtype):
         raise TypeError(f"{NAME}: dtype is {parse_dtype(dtype)}, but out is {out.dtype}")
+    if region is None:
+        shape, region = out.shape, tuple(map(range, out.shape))
     if out.size:
-        yield from _draw(seed, offset, *locate(shape, region or tuple(map(range, shape))), out)
+        yield from _draw(seed, offset, *locate(shape, region), out)

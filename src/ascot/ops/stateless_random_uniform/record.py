@@ -1,5 +1,6 @@
 from ascot.ops.operator import Operator
 from ascot.ops.stateless_random_uniform import (
+    acceptance,
     cases,
     cpu,
     definition,
@@ -17,6 +18,7 @@ OPERATOR = Operator(
     infer_shape=definition.infer_shape,
     reference=definition.reference,
     cases=cases.cases,
+    acceptance={"Kolmogorov-Smirnov": acceptance.kolmogorov_smirnov},
     tiling=tiling.stateless_random_uniform_tiling,
     kernel=kernel.stateless_random_uniform,
     host=host.launches,
