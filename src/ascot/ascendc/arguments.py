@@ -43,7 +43,9 @@ def read_parameters(describe: Any, names: Sequence[str]) -> list[Parameter]:
             asc.DataType(each.dtype.decode()) if each.dtype else None,
             each.size,
         )
-        for name, each in zip(itertools.chain(names, itertools.repeat("(unnamed)")), described)
+        for name, each in zip(
+            itertools.chain(names, itertools.repeat("(unnamed)")), described, strict=False
+        )
     ]
 
 

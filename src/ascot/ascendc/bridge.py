@@ -13,6 +13,7 @@ from ascot.asc.context import not_modelled
 from ascot.ascendc.arguments import Arguments
 from ascot.ascendc.names import FUNCTIONS, METHODS
 from ascot.ascendc.wire import Wire, literal
+from ascot.ascendc.wording import AscendCCore
 from ascot.core.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import Site
@@ -38,6 +39,8 @@ class _Block(ctypes.Structure):
         ("call", _Callback),
         ("access", _Callback),
         ("arguments", ctypes.POINTER(ctypes.c_char_p)),
+        ("index", ctypes.c_int64),
+        ("count", ctypes.c_int64),
     )
 
 
@@ -67,12 +70,15 @@ class Bridge:
     def run(self, entry: Any) -> None:
         """Call the compiled function `entry`, and raise what stopped it, if anything did."""
         self._core.site_is_given = True
+        self._core.__class__ = AscendCCore
         values = self._arguments.values
         block = _Block(
             ctypes.addressof(self._frame),
             _Callback(self._call),
             _Callback(self._access),
             (ctypes.c_char_p * len(values))(*values),
+            asc.get_block_idx(),
+            asc.get_block_num(),
         )
         if not entry(ctypes.byref(block)):
             # Only an interrupt can strike a callback outside its `try`.
@@ -118,7 +124,7 @@ class Bridge:
         if len(self._accesses) >= _MAX_KNOWN_ACCESSES:
             self._accesses.clear()
         name, (tensor,) = self._read_message()
-        value = np.frombuffer(self._frame, tensor.dtype.numpy, 1, _RESULTS * _WORD_BYTES)
+        value = np.frombuffer(self._words, tensor.dtype.numpy, 1, _RESULTS * _WORD_BYTES)
         method = getattr(tensor, _METHODS[name])
         self._accesses[message] = self._core.site, name == "SetValue", method, value
         return self._accesses[message]

@@ -15,9 +15,11 @@ import platformdirs
 
 INCLUDE_DIR = Path(__file__).parent / "include"
 
-_STANDARD = "-std=c++17"
 _COMPILE_FLAGS = (
-    *("-O1", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"),
+    # Kernels are C++17, but call `Add<T>(...)` with no namespace, which g++ allows only in C++20.
+    "-std=c++20",
+    # A kernel spends its time in the simulator, so optimising would only slow the load.
+    *("-O0", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"),
     # Kernels pun types and narrow in braces freely, and the chip fuses no scalar multiply-add.
     *("-w", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off"),
     "-fsanitize=integer-divide-by-zero,null,bounds,return",  # handled in include/ascot/entry.h
@@ -35,7 +37,7 @@ def preprocess(source: Path, defines: Mapping[str, str], include_dirs: Iterable[
     """Return `source` with kernel_operator.h and every other header and macro expanded."""
     return _run(
         source,
-        *(_STANDARD, "-E", "-w", "-include", str(INCLUDE_DIR / "kernel_operator.h")),
+        *("-std=c++17", "-E", "-w", "-include", str(INCLUDE_DIR / "kernel_operator.h")),
         *(f"-D{name}={value}" for name, value in defines.items()),
         # Ours come first, so that a CANN include folder may be on the list.
         *(f"-I{directory}" for directory in (INCLUDE_DIR, *include_dirs)),
@@ -59,7 +61,7 @@ def build(source: Path, preprocessed: str) -> ctypes.CDLL:
         with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
             unit, compiled, linked = (Path(scratch, f"kernel.{end}") for end in ("ii", "o", "so"))
             unit.write_bytes(text)
-            _run(source, _STANDARD, *_COMPILE_FLAGS, "-c", str(unit), "-o", str(compiled))
+            _run(source, *_COMPILE_FLAGS, "-c", str(unit), "-o", str(compiled))
             _run(source, *_LINK_FLAGS, str(compiled), "-o", str(linked))
             linked.replace(library)
     try:
@@ -70,7 +72,7 @@ def build(source: Path, preprocessed: str) -> ctypes.CDLL:
 
 def _compiler() -> list[str]:
     chosen = shlex.split(os.environ.get("CXX", ""))
-    for name in chosen[:1] or ["g++", "clang++"]:
+    for name in chosen[:1] or ["clang++", "g++"]:  # Huawei's compiler is a clang
         if program := shutil.which(name):
             return [program, *chosen[1:]]
     missing = f"CXX is {chosen[0]!r}, which is not a program" if chosen else "found no C++ compiler"

@@ -40,7 +40,7 @@ class Module:
         self._entries()
 
     def _entries(self) -> dict[str, _Compiled]:
-        """Return the build for the active device, since macros tell a kernel which chip it is on."""
+        """Return the build for the active device: macros tell a kernel which chip it is on."""
         architecture = (active_device() or default_device()).soc.architecture
         if architecture not in self._builds:
             self._builds[architecture] = self._compile(architecture)

@@ -24,6 +24,8 @@ auto Printable(T value) {
   }
 }
 
+inline uint64_t Printable(UbAddress address) { return address; }
+
 template <class Tensor, class T>
 T Printable(Element<Tensor, T> element) {
   return element;

@@ -30,10 +30,8 @@ class Element : PendingRead {
     return value_;
   }
 
-  template <class U, std::enable_if_t<std::is_class_v<T> && std::is_arithmetic_v<U>, int> = 0>
-  explicit operator U() const {
-    return static_cast<U>(operator T());
-  }
+  // A half goes on to float, which would otherwise be one conversion too many.
+  operator std::conditional_t<std::is_class_v<T>, float, Dtype<T>>() const { return operator T(); }
 
   T operator=(T value) && {
     Cancel();
@@ -91,18 +89,13 @@ class ScalarAccess {
     return value;
   }
 
-  void SetValue(int64_t index, T value, ASCOT_SITE) const {
+  template <class U = T>
+  void SetValue(int64_t index, const U& value, ASCOT_SITE) const {
+    const T element = static_cast<T>(value);
     Compose(site, "SetValue", Self());
     running->frame->index = index;
-    memcpy(running->frame->results, &value, sizeof value);
+    memcpy(running->frame->results, &element, sizeof element);
     Send(running->access);
-  }
-
-  // The form that CANN's LocalTensor has, with the value's type as a template parameter.
-  template <class U>
-  void SetValue(int64_t index, const U& value, ASCOT_SITE) const {
-    void (ScalarAccess::*set)(int64_t, T, Site) const = &ScalarAccess::SetValue;
-    (this->*set)(index, static_cast<T>(value), site);
   }
 
   Element<Tensor, T> operator()(Index index) const { return {Self(), index}; }

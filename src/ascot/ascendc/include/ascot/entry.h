@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "bridge.h"
+#include "system.h"
 
 // Makes a function visible to ctypes.
 #define ASCOT_EXPORT extern "C" __attribute__((visibility("default")))
@@ -53,6 +53,7 @@ struct Block {
   void (*call)();
   void (*access)();
   const void* const* arguments;
+  int64_t index, count;
 };
 
 // Runs one block, and says whether it reached its end.
@@ -60,6 +61,8 @@ template <class... Args>
 bool Run(void (*kernel)(Args...), const Block* block) {
   Core core{block->frame, block->call, block->access};
   running = &core;
+  block_idx = block->index;
+  block_num = block->count;
   if (_setjmp(core.exit)) {
     running = nullptr;
     return false;

@@ -3,10 +3,13 @@
 
 #include "bridge.h"
 
+// The compiler's own variables, which ascot::Run sets.
+inline thread_local int64_t block_idx, block_num;
+
 namespace AscendC {
 
-inline int64_t GetBlockIdx(ASCOT_SITE) { return *ascot::Call(site, "GetBlockIdx"); }
-inline int64_t GetBlockNum(ASCOT_SITE) { return *ascot::Call(site, "GetBlockNum"); }
+inline int64_t GetBlockIdx() { return block_idx; }
+inline int64_t GetBlockNum() { return block_num; }
 constexpr int64_t GetSubBlockIdx() { return 0; }
 constexpr int64_t GetSubBlockNum() { return 1; }
 constexpr int64_t GetTaskRatio() { return 1; }
@@ -16,6 +19,10 @@ inline constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
 // The workspace argument is all the kernel's: no part of it is kept for the system.
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
+inline uint8_t* GetSysWorkSpacePtr() {
+  static uint8_t nothing;  // kernels give up if this is null
+  return &nothing;
+}
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkspaceForce(uint8_t*) {}
 
@@ -51,5 +58,27 @@ inline bfloat16_t ToBfloat16(float value) { return value; }
 
 inline constexpr int32_t g_coreType = AscendC::AIV;
 
-inline int64_t get_block_idx(ASCOT_SITE) { return AscendC::GetBlockIdx(site); }
-inline int64_t get_block_num(ASCOT_SITE) { return AscendC::GetBlockNum(site); }
+inline int64_t get_block_idx() { return block_idx; }
+inline int64_t get_block_num() { return block_num; }
+
+// The compiler's scalar functions. As loose templates, they give way to <cmath>'s and a kernel's
+// own.
+template <class A, class B>
+constexpr std::common_type_t<A, B> min(A a, B b) {
+  return b < a ? b : a;
+}
+
+template <class A, class B>
+constexpr std::common_type_t<A, B> max(A a, B b) {
+  return a < b ? b : a;
+}
+
+template <class... T>
+constexpr auto abs(T... value) -> decltype((-value, ...)) {
+  return ((value <= 0 ? T(0 - value) : value), ...);
+}
+
+template <class... T>
+auto sqrt(T... value) -> decltype(__builtin_sqrtf(value...)) {
+  return __builtin_sqrtf(value...);
+}

@@ -4,6 +4,21 @@
 #include "elements.h"
 #include "enums.h"
 
+namespace ascot {
+
+// What LocalTensor::GetPhyAddr returns. It is a number; as a pointer it would crash the process.
+struct UbAddress {
+  operator uint64_t() const { return bytes; }
+  template <class T>
+  explicit operator T*() const {
+    NotModelled(site, "raw __ubuf__ pointers");
+  }
+  uint64_t bytes;
+  Site site;
+};
+
+}  // namespace ascot
+
 namespace AscendC {
 
 template <class T>
@@ -67,7 +82,9 @@ class LocalTensor : public ascot::ScalarAccess<LocalTensor<T>, T> {
   explicit LocalTensor(const int64_t* results)
       : buffer_(results[0]), position_(results[1]), address_(results[2]), size_(results[3]) {}
 
-  uint64_t GetPhyAddr(int64_t offset = 0) const { return address_ + offset * sizeof(T); }
+  ascot::UbAddress GetPhyAddr(int64_t offset = 0, ASCOT_SITE) const {
+    return {address_ + offset * sizeof(T), site};
+  }
   uint32_t GetSize() const { return size_; }
   uint32_t GetLength() const { return size_ * sizeof(T); }
   int32_t GetPosition() const { return position_; }

@@ -1,0 +1,51 @@
+"""Findings in Ascend C's spelling, so that a report names the calls that its reader wrote."""
+
+import re
+from typing import NoReturn
+
+from ascot.ascendc.names import FUNCTIONS, METHODS
+from ascot.sim.core import Core
+from ascot.sim.findings import Kind, Site
+
+_CALLS = {name.removeprefix("adv."): c_name for name, c_name in (FUNCTIONS | METHODS).items()}
+_C_NAMES = _CALLS | {
+    **{f"adv.{name}": c_name for name, c_name in _CALLS.items()},
+    "block_len": "blockLen",
+    "block_count": "blockCount",
+    "is_set_mask=False": "isSetMask = false",
+    "dtype.sizeof()": "sizeof(T)",
+}
+# Names such as "copy" and "add" are English too, and count only where a call is meant.
+_PLAIN_WORDS = {name for name in _C_NAMES if name.isalpha()} - {"enque", "deque"}
+_WORD = "|".join(sorted(_PLAIN_WORDS))
+_NAME = re.compile(
+    rf"(?<![\w/-])(?:{'|'.join(map(re.escape, _C_NAMES.keys() - _PLAIN_WORDS))}"
+    rf"|(?:{_WORD})(?= on (?:V|MTE)| touches| uses| works| for \w+\d|'s))"
+    r"(?!\w|[\w.-]*:\d| \(\d+ bytes)"  # nor is it a file's name, or an argument's
+)
+_REWRITES = {
+    re.compile(r"pipe_barrier\(PipeID\.(\w+)\)"): r"PipeBarrier<\1>()",
+    re.compile(r"reinterpret_cast\((\w+\d)\)"): r"ReinterpretCast<\1_t>()",
+    re.compile(r"\b(HardEvent|TPipe|TBuf)\.(?=\w+\b(?!:\d))"): r"\1::",
+}
+
+
+def in_ascend_c(text: str) -> str:
+    """Respell the Python API's names in a finding's text."""
+    for pattern, replacement in _REWRITES.items():
+        text = pattern.sub(replacement, text)
+    return _NAME.sub(lambda found: _C_NAMES[found[0]], text)
+
+
+class AscendCCore(Core):
+    """A core whose findings are respelled."""
+
+    def fail(self, kind: Kind, message: str, fix: str = "", site: Site | None = None) -> NoReturn:
+        quotes_the_kernel = message.startswith("Assertion failed")
+        super().fail(
+            kind, message if quotes_the_kernel else in_ascend_c(message), in_ascend_c(fix), site
+        )
+
+    def warn(self, kind: Kind, message: str, fix: str = "", site: Site | None = None) -> None:
+        if (kind, site or self.site) not in self.grid.warned:  # a loop may warn on every tile
+            super().warn(kind, in_ascend_c(message), in_ascend_c(fix), site)
