@@ -118,3 +118,20 @@ def test_exported_programs_do_not_need_ascot(served, strict):
     program = torch.export.export(Model(), arguments, strict=strict)
     targets = [str(node.target) for node in program.graph.nodes]
     assert "aten.masked_scatter.default" in targets and "ascot" not in "".join(targets)
+
+
+def test_frames_that_the_compiler_skips(served):
+    def model(x):
+        results = []
+        for _ in range(2):
+            # A break in a loop makes the compiler give up this frame, but not those it calls.
+            torch._dynamo.graph_break()
+            results += [x + x, x * x, x - x, x.sin(), x.cos(), x.T, x.data, x.sign()]
+            results += [x.masked_fill(MASK, 1), x.masked_scatter(MASK, x), x.clone().sign_()]
+        return results
+
+    torch.compiler.reset()
+    x, counter = doubles(3, 4), CompileCounterWithBackend("aot_eager")
+    found = at.accelerate()(torch.compile(model, backend=counter))(x)
+    torch.testing.assert_close(found, model(x))
+    assert counter.frame_count == 0

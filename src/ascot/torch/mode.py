@@ -81,3 +81,17 @@ def accelerate() -> _Accelerate:
     or would serve slower, goes to PyTorch.
     """
     return _Accelerate()
+
+
+def _never_compile_alone(function: Callable[..., Any], with_callees: bool) -> None:
+    """The compiler still inlines it, which `torch.compiler.disable` would forbid."""
+    frames: Any = torch._C._dynamo.eval_frame
+    callees = frames._FrameAction.SKIP if with_callees else frames._FrameAction.DEFAULT
+    strategy = frames._FrameExecStrategy(frames._FrameAction.SKIP, callees)
+    frames.set_code_exec_strategy(function.__code__, strategy)
+
+
+# Where torch.compile gives up on a frame, it would compile these as frames of their own, and
+# reuse one call's graph for a different `func`, with wrong results.
+_never_compile_alone(_Accelerate.__torch_function__, with_callees=False)
+_never_compile_alone(_serve, with_callees=True)
