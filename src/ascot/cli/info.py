@@ -2,6 +2,7 @@ import ascot
 from ascot.cli.common import load_operators, new_table, show
 from ascot.core.cpu import INSTRUCTION_SETS
 from ascot.core.dtypes import names
+from ascot.devkit.bench.gpu import describe_gpu
 from ascot.devkit.machine import describe_cpu
 
 
@@ -13,6 +14,7 @@ def info() -> None:
     for operator in load_operators(None):
         for place, (backend, dtypes) in enumerate(operator.dtypes.items()):
             label = f"sim:{backend}" if backend in operator.socs else backend
+            label += ", cuda" * (backend == "cpu" and bool(operator.gpu))
             table.add_row("" if place else operator.name, label, names(dtypes))
     socs = new_table("simulated SoC", "cores", "UB bytes", "models, the default first")
     for family in FAMILIES:
@@ -23,6 +25,7 @@ def info() -> None:
         f"ascot {ascot.__version__}",
         f"CPU: {describe_cpu()}",
         f"instruction sets: {', '.join(INSTRUCTION_SETS)}",
+        f"GPU: {describe_gpu() or 'none'}",
         "",
         table,
         "",

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ascot.ops.cuda.transfer import on_arrays
 from ascot.ops.operator import Operator
 from ascot.ops.registry import get_operator
 
@@ -21,6 +22,8 @@ def find_backend(operator_name: str, backend: str) -> Callable[..., None]:
     name = backend.strip().lower()
     if name == "cpu" and operator.cpu:
         return operator.cpu
+    if name == "cuda" and operator.gpu:
+        return on_arrays(operator)
     if name == "reference":
         return partial(_run_reference, operator)
     kind, colon, soc = name.partition(":")
@@ -29,7 +32,8 @@ def find_backend(operator_name: str, backend: str) -> Callable[..., None]:
 
         return partial(run_for_caller, operator, choose_device(operator, soc if colon else None))
     simulated = ["sim", *(f"sim:{soc}" for soc in operator.socs)] if operator.socs else []
-    choices = ["cpu"] * bool(operator.cpu) + ["reference", *simulated]
+    compiled = ["cpu"] * bool(operator.cpu) + ["cuda"] * bool(operator.gpu)
+    choices = [*compiled, "reference", *simulated]
     raise ValueError(
         f"{operator_name}: unknown backend {backend!r}; choose from {', '.join(map(repr, choices))}"
     )

@@ -61,6 +61,8 @@ class Operator:
     # For `ascot tiling`. Takes the Tiling, then what `tiling` took.
     explain: Callable[..., "Layout"] | None = None
     cpu: Callable[..., None] | None = None
+    # Like `cpu`, on torch CUDA tensors.
+    gpu: Callable[..., None] | None = None
     workloads: Callable[[], Iterable["Workload"]] | None = None
 
     @property

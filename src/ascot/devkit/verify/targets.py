@@ -11,6 +11,8 @@ from ascot.core.dtypes import DType
 from ascot.devkit.verify.generate import generate_cases, generate_simulated_cases, quick_cases
 from ascot.ops.ascend import choose_device, run_on_device
 from ascot.ops.case import Case
+from ascot.ops.cuda.devices import default_device
+from ascot.ops.cuda.transfer import on_arrays
 from ascot.ops.operator import Operator
 from ascot.sim import Device, KernelError
 from ascot.sim.soc import SoC, find_soc
@@ -48,6 +50,15 @@ def _cpu_targets(operator: Operator, quick: bool) -> list[Target]:
         )
         for isa in INSTRUCTION_SETS
     ]
+
+
+def _gpu_targets(operator: Operator, quick: bool) -> list[Target]:
+    if not operator.gpu or not default_device():
+        return []
+    dtypes = operator.dtypes["cpu"]
+    cases = quick_cases(dtypes) if quick else generate_cases(dtypes, streaming=False)
+    name = "cuda" if default_device() == "cuda" else "cuda:interpreter"
+    return [Target(name, cases, on_arrays(operator))]
 
 
 def _run_simulated(operator: Operator, soc: SoC, /, **arguments: Any) -> None:
@@ -92,7 +103,9 @@ def find_targets(
         return sim_targets(operator, variant if colon else soc, quick)
     if soc is not None:
         raise ValueError(f"{operator.name}: --soc {soc} needs a simulated back end")
-    targets = _cpu_targets(operator, quick) + sim_targets(operator, None, quick)
+    # Looking for a GPU imports torch, which a run on the CPU alone is spared.
+    on_gpu = [] if kind == "cpu" else _gpu_targets(operator, quick)
+    targets = _cpu_targets(operator, quick) + on_gpu + sim_targets(operator, None, quick)
     if wanted is None:
         return targets
     chosen = [target for target in targets if wanted in (target.name, target.name.split(":")[0])]

@@ -1,3 +1,4 @@
+from ascot.ops.cuda.devices import lazy_gpu
 from ascot.ops.masked_scatter import cases, cpu, definition, host, kernel, tiling, workloads
 from ascot.ops.operator import Operator
 from ascot.ops.shapes import shape_of_first
@@ -16,5 +17,6 @@ OPERATOR = Operator(
     host=host.launches,
     explain=tiling.explain,
     cpu=cpu.masked_scatter,
+    gpu=lazy_gpu(definition.NAME),
     workloads=workloads.workloads,
 )

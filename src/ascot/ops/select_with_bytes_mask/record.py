@@ -1,3 +1,4 @@
+from ascot.ops.cuda.devices import lazy_gpu
 from ascot.ops.operator import Operator
 from ascot.ops.select_with_bytes_mask import cases, cpu, definition, host, kernel, tiling, workloads
 
@@ -19,5 +20,6 @@ OPERATOR = Operator(
     host=host.launches,
     explain=tiling.explain,
     cpu=cpu.select_with_bytes_mask,
+    gpu=lazy_gpu(definition.NAME),
     workloads=workloads.workloads,
 )

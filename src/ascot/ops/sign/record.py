@@ -1,3 +1,4 @@
+from ascot.ops.cuda.devices import lazy_gpu
 from ascot.ops.operator import Operator
 from ascot.ops.shapes import shape_of_first
 from ascot.ops.sign import cases, cpu, definition, kernel, tiling, workloads
@@ -18,5 +19,6 @@ OPERATOR = Operator(
     kernel=kernel.sign,
     explain=tiling.explain,
     cpu=cpu.sign,
+    gpu=lazy_gpu(definition.NAME),
     workloads=workloads.workloads,
 )

@@ -1,3 +1,4 @@
+from ascot.ops.cuda.devices import lazy_gpu
 from ascot.ops.operator import Operator
 from ascot.ops.stateless_random_uniform import (
     acceptance,
@@ -24,5 +25,6 @@ OPERATOR = Operator(
     host=host.launches,
     explain=tiling.explain,
     cpu=cpu.stateless_random_uniform,
+    gpu=lazy_gpu(definition.NAME),
     workloads=workloads.workloads,
 )
