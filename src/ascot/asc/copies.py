@@ -76,7 +76,7 @@ def _read_gm(core: Core, pointer: GlobalAddress, bursts: _Bursts) -> tuple[Array
 def _copy_out(
     core: Core, name: str, dst: GlobalTensor, to: _Bursts, src: LocalTensor, source: _Bursts
 ) -> None:
-    core.issue(MTE3, name, to.length, to.number)
+    core.issue(MTE3, name, to.number, to.length)
     pointer = dst.get_phy_addr()
     data, marks = _in_ub(core, src, source, False)
     real = _touch_gm(core, pointer, to, True)
@@ -152,7 +152,7 @@ def data_copy(
         _copy_out(core, "data_copy", dst, to, src, source)
         return
     if isinstance(src, GlobalTensor):
-        core.issue(MTE2, "data_copy", to.length, to.number)
+        core.issue(MTE2, "data_copy", to.number, to.length)
         new_data, new_marks = _read_gm(core, src.get_phy_addr(), source)
     else:
         core.issue(V, "data_copy", to.number * -(-to.length // REPEAT_BYTES))
@@ -217,7 +217,7 @@ def data_copy_pad(
     left, right, value = _padding(core, pad_params, dtype)
     if not number * length:
         return
-    core.issue(MTE2, "data_copy_pad", length, number)
+    core.issue(MTE2, "data_copy_pad", number, length)
     new_data, new_marks = _read_gm(
         core, src.get_phy_addr(), _Bursts(number, length, length + src_gap)
     )

@@ -39,7 +39,7 @@ def apply(
     """Run `operation` over `lanes`. With `reads_dst`, dst's old value is a last source."""
     if not lanes.total:
         return
-    core.issue(V, operation.name, lanes.repeats)
+    core.issue(V, operation.name, lanes.repeats, lanes.width)
     inputs = [
         Operand(core, source, lanes.pattern(number, source.dtype.size))
         for number, source in enumerate(sources, 1)

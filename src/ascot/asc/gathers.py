@@ -13,7 +13,7 @@ from ascot.asc.params import UINT16, UINT32, GatherMaskParams, UnaryRepeatParams
 from ascot.asc.tensors import UNWRITTEN_FIX, LocalTensor
 from ascot.core.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.pipes import V
+from ascot.sim.pipes import S, V
 from ascot.sim.soc import ARCH_310P, ARCH_950, BLOCK_BYTES, REPEAT_BYTES
 
 # fixed pattern -> (period, phase) of the lanes that it keeps
@@ -52,7 +52,7 @@ def gather(
         lanes = masked_lanes(core, size, count if mask is None else mask, repeat_times, strides)
     if not lanes.total:
         return
-    core.issue(V, "gather", lanes.repeats)
+    core.issue(V, "gather", lanes.repeats, lanes.width)
     offsets = Operand(core, src_offset, lanes.pattern(1, uint32.size))
     known = offsets.marks == 0  # an arbitrary offset gives an arbitrary lane
     addresses = offsets.values[known].astype(np.int64) + base
@@ -123,6 +123,7 @@ def gather_mask(
     if not total:
         return 0
     core.issue(V, "gather_mask", repeats * -(-per_repeat // width))
+    core.pipes.stall(S, V, core.instruction.tick)  # S reads the number kept
     if total > _MAX_GATHER_MASK_LANES:  # far more than UB holds, and too many to lay out
         core.check_ub(src0.buffer, src0.address, src0.address + total * size, "gather_mask")
     lanes = strided(size, (1 << per_repeat) - 1, repeats, block_stride, repeat_stride)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ascot.sim.findings import Finding, KernelError, Kind, Site, brief
 from ascot.sim.memory import Buffer, GlobalArray, Reservation, UnifiedBuffer
-from ascot.sim.pipes import Instruction, Pipe, Pipes, S, Signal
+from ascot.sim.pipes import QUEUED_PIPES, Instruction, Pipe, Pipes, S, Signal
 from ascot.sim.polling import PollWatch
 from ascot.sim.races import History, runs_of
 from ascot.sim.soc import BLOCK_BYTES, CACHE_LINE_BYTES, round_up
@@ -45,7 +45,7 @@ class Core:
         self.site_is_given = False  # set by a front end whose kernels are not Python
         self.known_sites = grid.known_sites
         self.ub = UnifiedBuffer(grid.ub_bytes)
-        self.pipes = Pipes(index, grid.auto_sync)
+        self.pipes = Pipes(index, grid.auto_sync, grid.launch.journal, index % grid.cores)
         self.instruction = Instruction(0, S, "", self.site, index)
         self.flags: dict[tuple[Pipe, Pipe, int], Signal] = {}
         self.allocated: dict[Buffer, Site] = {}
@@ -94,11 +94,11 @@ class Core:
             message = f"Buffers need {self.ub.top} bytes, but UB has {self.ub.size}{rest}:\n{table}"
             self.fail("ub-overflow", message, fix)
 
-    def issue(self, pipe: Pipe, name: str, size: int, bursts: int = 1) -> None:
+    def issue(self, pipe: Pipe, name: str, size: int, width: int = 1) -> None:
         """Start the instruction that the next `touch_ub` and `touch_gm` calls belong to."""
         if self._scalars:
             self.settle_scalars()
-        self.instruction = self.pipes.issue(pipe, name, self.site, size, bursts)
+        self.instruction = self.pipes.issue(pipe, name, self.site, size, width)
 
     def signal(self, pipe: Pipe) -> Signal:
         """Set a flag behind `pipe`'s work so far."""
@@ -180,11 +180,25 @@ class Core:
         scalars, self._scalars = self._scalars, defaultdict(list)
         for (site, memory, size, writes), addresses in scalars.items():
             name = "set_value" if writes else "get_value"
+            in_gm = isinstance(memory, GlobalArray)
+            if in_gm or not self.grid.auto_sync:
+                runs = _runs(addresses, size)
+            else:
+                runs = ((min(addresses), max(addresses) + size),)
+            if self.grid.auto_sync:
+                self._await_rivals(self.gm_history if in_gm else self.ub_history, runs, writes)
             self.instruction = self.pipes.issue(S, name, site, len(addresses), 1)
             if isinstance(memory, GlobalArray):
-                self._order_gm(memory, _runs(addresses, size), writes, len(addresses))
-            elif self.pipes.rivals[S]:
-                self._order(self.ub_history, memory, _runs(addresses, size), writes)
+                self._order_gm(memory, runs, writes, len(addresses))
+            elif not self.grid.auto_sync:
+                self._order(self.ub_history, memory, runs, writes)
+
+    def _await_rivals(self, history: History, runs: Runs, writes: bool) -> None:
+        """Spend the time of the events that auto-sync puts before scalar accesses."""
+        pipes = self.pipes
+        for pipe in QUEUED_PIPES:
+            if pipes.issued[pipe] > pipes.awaited[pipe]:
+                pipes.stall(S, pipe, history.last_conflict(pipe, runs, writes))
 
     def _order(self, history: History, at: Buffer | GlobalArray, runs: Runs, writes: bool) -> None:
         now = self.instruction
@@ -227,8 +241,8 @@ class Core:
             )
 
     def finish(self) -> None:
-        """Report what the kernel left behind."""
-        self.settle_scalars()
+        """Finish the block's work before the core's next, and report what it left behind."""
+        self.drain(None)
         for buffer, site in self.allocated.items():
             self.warn("leak", f"{buffer.label} is never freed.", "call free_tensor.", site)
         for (source, target, number), signal in self.flags.items():

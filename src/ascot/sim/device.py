@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 from ascot.core.scalars import as_integer
@@ -15,6 +17,7 @@ _MAX_CORES = 1024
 _MAX_UB_BYTES = 1 << 24
 
 _entered: ContextVar[tuple[Device, ...]] = ContextVar("ascot.sim.devices", default=())
+_recorders: list[list[Launch]] = []
 
 
 class Device:
@@ -84,6 +87,16 @@ def set_default_device(device: Device) -> None:
     _default[0] = device
 
 
+@contextmanager
+def recording() -> Iterator[list[Launch]]:
+    """Collect the launches that finish meanwhile, on any device and any thread."""
+    _recorders.append([])
+    try:
+        yield _recorders[-1]
+    finally:
+        _recorders.pop()
+
+
 def run_kernel(name: str, body: Body, blocks: int, site: Site, auto_sync: bool = True) -> Launch:
     """Call `body(core)` for each block on the active device. `site` is the launching line."""
     if running.core is not None:
@@ -104,4 +117,6 @@ def run_kernel(name: str, body: Body, blocks: int, site: Site, auto_sync: bool =
                     f"{finding.kind} on core {finding.core}: {finding.message}\nFix: {finding.fix}"
                 )
                 warnings.warn_explicit(text, KernelWarning, finding.file, finding.line)
+    for launches in _recorders:
+        launches.append(launch)
     return launch

@@ -4,15 +4,17 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from ascot.sim.cache import DataCaches
 from ascot.sim.core import Core, running
 from ascot.sim.findings import Finding, KernelError, Kind, Site
+from ascot.sim.pipes import SYNC_ALL, Journal, S
 from ascot.sim.races import History, SharedHistory
 from ascot.sim.soc import MAX_BLOCKS, SoC
+from ascot.sim.timing import CoreTime, replay
 
 Body = Callable[[Core], object]
 
@@ -25,6 +27,17 @@ class Launch:
     blocks: int
     soc: SoC
     warnings: list[Finding] = field(default_factory=list)
+    journal: Journal = field(default_factory=Journal, repr=False, compare=False)
+
+    @cached_property
+    def cores(self) -> tuple[CoreTime, ...]:
+        """The modelled time of each core that had a block. Of c cores, block b runs on b % c."""
+        return replay(self.journal, self.soc)
+
+    @property
+    def cycles(self) -> int:
+        """The modelled cycles until the last core finishes."""
+        return max((core.cycles for core in self.cores), default=0)
 
 
 class _Abandoned(BaseException):
@@ -147,6 +160,7 @@ class Grid:
             core.fail("deadlock", message, f"launch at most {self.cores} blocks.")
         if self._leader_done:
             _never_arrives(core, 0)
+        core.issue(S, SYNC_ALL, 1)
         self._end_turn(core)
         if core.index:
             self._followers[core.index - 1].pause()

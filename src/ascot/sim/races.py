@@ -6,7 +6,7 @@ import numpy as np
 
 from ascot.core.arrays import Array
 from ascot.sim.findings import brief
-from ascot.sim.pipes import PIPES, Instruction, Pipes
+from ascot.sim.pipes import PIPES, Instruction, Pipe, Pipes
 from ascot.sim.spans import Runs, Spans
 
 
@@ -84,6 +84,15 @@ class History:
                     return found
         (self.writes if writes else self.reads)[pipe].put_all(runs, instruction)
         return None
+
+    def last_conflict(self, pipe: Pipe, runs: Runs, writes: bool) -> int:
+        """Return the tick of `pipe`'s last instruction that an access must follow, or 0."""
+        tick = 0
+        for spans in (self.writes[pipe], self.reads[pipe]) if writes else (self.writes[pipe],):
+            for start, end in runs if spans.pages else ():
+                for _, _, earlier in spans.overlapping(start, end):
+                    tick = max(tick, earlier.tick)
+        return tick
 
 
 class SharedHistory:

@@ -67,8 +67,7 @@ _DIRECTED = "FLOOR CEIL ROUND TRUNC"
 _FIVE = f"RINT {_DIRECTED}"
 _CASTS = {
     "int8 uint8 > float16": ("NONE", "NONE", "NONE"),
-    # The reference lacks NONE on a 950, but adv.select_with_bytes_mask casts its mask so.
-    "int16 > float16": (f"NONE {_FIVE}", "NONE", f"NONE {_FIVE}"),
+    "int16 > float16": (f"NONE {_FIVE}", "NONE", _FIVE),
     "int16 bfloat16 > float32": ("NONE", "", "NONE"),
     "float16 > float32": ("NONE", "NONE", "NONE"),
     "float16 > int8 uint8": (f"NONE {_FIVE}", f"NONE {_DIRECTED}", _FIVE),

@@ -53,7 +53,7 @@ def philox_random(
     lanes = count_lanes(core, dtype.size, integer(core, "count", count, 0, UINT16))
     if not lanes.total:
         return
-    core.issue(V, "philox_random", lanes.repeats)
+    core.issue(V, "philox_random", lanes.repeats * rounds)
     output = destination(core, dst, lanes)
     words = _stream(key, counter, -(-lanes.total // 4), rounds)[: lanes.total]
     if dtype.integral:

@@ -1,0 +1,208 @@
+"""`ascot profile`: where a kernel's modelled cycles go."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Table
+
+from ascot.cli.common import (
+    FAILED_CHECK,
+    SHAPE_OPTION,
+    CoresOption,
+    DtypeOption,
+    JsonFlag,
+    SocOption,
+    load_operators,
+    new_table,
+    parse_shape,
+    require_plot_path,
+    show,
+    show_json,
+)
+from ascot.cli.run import run
+from ascot.core.dtypes import parse_dtype
+
+if TYPE_CHECKING:
+    from ascot.devkit.profile.summary import Summary
+
+_MAX_ELEMENTS = 2**27
+_ROWS_SHOWN = 10
+_SOURCE_COLUMNS = 72
+
+
+def profile(
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="OP", help="An operator, or a script (.py) that launches Python or C++ kernels."
+        ),
+    ],
+    args: Annotated[
+        list[str] | None, typer.Argument(help="A script's own arguments, after --.")
+    ] = None,
+    shape: Annotated[str | None, SHAPE_OPTION] = None,
+    dtype: DtypeOption = None,
+    mask: Annotated[
+        str | None,
+        typer.Option(help="The part that is true (0.1, 10%) or a pattern. Half, by default."),
+    ] = None,
+    variant: Annotated[str | None, typer.Option()] = None,
+    soc: SocOption = None,
+    cores: CoresOption = None,
+    trace: Annotated[Path | None, typer.Option(help="Write a Perfetto trace (.json).")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the timeline (.png).")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show a kernel's modelled cycles: by pipe, by core and by source line."""
+    from ascot.devkit.profile.summary import Summary
+    from ascot.sim.device import recording
+
+    if plot:
+        require_plot_path(plot)
+    if trace and (trace.suffix.lower() != ".json" or trace.is_dir() or not trace.parent.is_dir()):
+        raise ValueError(f"--trace: {trace} must be a .json file in a folder that exists")
+    with recording() as launches:
+        if name.lower().endswith(".py"):
+            if shape or dtype or mask or variant:
+                raise ValueError(
+                    "--shape, --dtype, --mask and --variant are for an operator; "
+                    "put a script's own arguments after --"
+                )
+            title = _run_script(name, args, soc, cores)
+        elif args or shape is None:
+            raise ValueError("profile takes one operator and its --shape, such as --shape 2^22")
+        else:
+            title = _run_operator(name, shape, dtype, mask, variant, soc, cores)
+    summaries = [Summary(launch) for launch in launches]
+    if summaries:
+        _write_files(max(summaries, key=lambda summary: summary.cycles), title, trace, plot)
+    elif trace or plot:
+        raise ValueError(f"{title} launches no kernel, so there is no timeline to write")
+    if as_json:
+        show_json(
+            {
+                "modelled": True,
+                "cycles": sum(summary.cycles for summary in summaries),
+                "microseconds": round(sum(summary.microseconds for summary in summaries), 3),
+                "launches": [summary.as_dict() for summary in summaries],
+            }
+        )
+    else:
+        _show_launches(summaries, title)
+
+
+def _run_operator(
+    name: str,
+    shape: str,
+    dtype: str | None,
+    mask: str | None,
+    variant: str | None,
+    soc: str | None,
+    cores: int | None,
+) -> str:
+    from ascot.devkit.profile.calls import plain_case, run_case
+    from ascot.ops.ascend import choose_device
+    from ascot.sim import Device, KernelError
+
+    (operator,) = load_operators([name])
+    device = Device(choose_device(operator, soc).soc.name, cores=cores)
+    kind = operator.dtypes[device.soc.family][0] if dtype is None else parse_dtype(dtype)
+    case = plain_case(parse_shape(shape, _MAX_ELEMENTS), kind, "random" if mask is None else mask)
+    try:
+        run_case(operator, device, case)
+    except KernelError as error:
+        print(error, file=sys.stderr)
+        raise typer.Exit(FAILED_CHECK) from None
+    return f"{operator.name} {case.shape} {kind}" + (f", mask {mask}" if mask else "")
+
+
+def _run_script(script: str, args: list[str] | None, soc: str | None, cores: int | None) -> str:
+    from ascot.sim.device import Device, default_device, set_default_device
+
+    if not Path(script).is_file():
+        raise FileNotFoundError(f"profile: there is no file {script!r}")
+    set_default_device(Device(soc or default_device().soc.name, cores=cores))
+    with redirect_stdout(sys.stderr):  # standard output is the profile's
+        try:
+            run(script, args)
+        except SystemExit as exit:
+            if exit.code:
+                raise
+    return script
+
+
+def _heading(summary: "Summary", title: str) -> str:
+    launch = summary.launch
+    return f"{title}: {launch.kernel}[{launch.blocks}] on {launch.soc.name}"
+
+
+def _write_files(summary: "Summary", title: str, trace: Path | None, plot: Path | None) -> None:
+    if trace:
+        from ascot.devkit.profile.timeline import write_trace
+
+        write_trace(summary.launch, trace)
+    if plot:
+        from ascot.devkit.profile.plot import plot as draw
+
+        draw(summary, _heading(summary, title), plot)
+
+
+def _show_launches(summaries: list["Summary"], title: str) -> None:
+    if not summaries:
+        show(f"{title} launches no kernel: 0 modelled cycles.")
+        return
+    ranked = sorted(enumerate(summaries, 1), key=lambda pair: -pair[1].cycles)
+    if len(ranked) > 1:
+        table = new_table("launch", "kernel", "blocks", "modelled cycles")
+        for number, summary in ranked[:_ROWS_SHOWN]:
+            launch = summary.launch
+            table.add_row(str(number), launch.kernel, str(launch.blocks), f"{summary.cycles:,}")
+        total = sum(summary.cycles for summary in summaries)
+        show(f"{len(ranked)} launches take {total:,} modelled cycles. The longest:", "", table, "")
+    _show_summary(ranked[0][1], title)
+
+
+def _show_summary(summary: "Summary", title: str) -> None:
+    cores, floor = summary.cores, summary.bandwidth_cycles
+    show(
+        _heading(summary, title),
+        f"time       {summary.cycles:,} modelled cycles, {summary.microseconds:,.1f} us "
+        f"at {summary.launch.soc.megahertz} MHz; the busiest pipe is {summary.limiting_pipe}",
+        f"bandwidth  {summary.share(floor):.0%} of the limit, at which the {summary.gm_bytes:,} "
+        f"bytes copied would take {floor:,} cycles",
+        f"balance    {summary.balance:.0%}: the first core ends at cycle "
+        f"{min(core.cycles for core in cores):,}, and core {summary.last_core} last",
+        "",
+        _pipe_table(summary),
+        "",
+        _line_table(summary),
+        *(f"\nwarning: {finding}" for finding in summary.launch.warnings),
+    )
+
+
+def _pipe_table(summary: "Summary") -> Table:
+    from ascot.devkit.profile.timeline import PIPE_TITLES
+
+    table = new_table("busy", *PIPE_TITLES.values())
+    last = summary.last_core
+    rows = {"average core": summary.cores, f"core {last}": (summary.cores[last],)}
+    for label, cores in rows.items():
+        shares = summary.pipe_shares(*cores)
+        table.add_row(label, *(f"{shares[pipe.name]:.1%}" for pipe in PIPE_TITLES))
+    for column in table.columns[1:]:
+        column.justify = "right"
+    return table
+
+
+def _line_table(summary: "Summary") -> Table:
+    table = new_table("busy", "pipe", "calls", "hottest lines", "")
+    table.columns[0].justify = table.columns[2].justify = "right"
+    table.columns[-1].max_width = _SOURCE_COLUMNS
+    for line in summary.lines[:_ROWS_SHOWN]:
+        share = summary.share(line.cycles, len(summary.cores))
+        place = f"{Path(line.site[0]).name}:{line.site[1]}"
+        table.add_row(f"{share:.1%}", line.pipe.name, f"{line.instructions:,}", place, line.source)
+    return table

@@ -1,0 +1,1 @@
+"""Where a simulated launch spends its modelled cycles."""

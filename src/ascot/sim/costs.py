@@ -1,0 +1,42 @@
+"""The timing model's constants, in cycles. docs/profiler.md says where each comes from."""
+
+from typing import NamedTuple
+
+from ascot.sim.soc import ARCH_310P, ARCH_910B, ARCH_950
+
+# One get_value or set_value, with its share of the arithmetic around it.
+SCALAR_ACCESS_CYCLES = 34 / 3
+VECTOR_START_CYCLES = 22
+# A copy holds its pipe for at least this long, and its data lands a latency after it lets go.
+LEAST_COPY_CYCLES = 21
+COPY_LATENCY_CYCLES = 190
+SYNC_ALL_CYCLES = 2 * COPY_LATENCY_CYCLES
+
+_REDUCTIONS = [
+    f"{scope}reduce_{kind}" for scope in ("", "whole_") for kind in ("sum", "max", "min")
+]
+# Philox counts a repeat for each round. Anything not listed takes one cycle a repeat.
+_CYCLES_PER_REPEAT = {"gather_mask": 2, "philox_random": 1.5} | dict.fromkeys(_REDUCTIONS, 7)
+_LANES_PER_CYCLE = {"gather": 5} | dict.fromkeys(("div", "exp", "ln", "sqrt"), 32)
+
+
+class Bandwidth(NamedTuple):
+    """To and from GM: what all cores share, and the most that one can take."""
+
+    chip_bytes_per_second: float
+    load_bytes_per_cycle: int
+    store_bytes_per_cycle: int
+
+
+BANDWIDTHS = {
+    ARCH_910B: Bandwidth(1.5e12, 32, 86),
+    ARCH_310P: Bandwidth(0.18e12, 17, 17),
+    ARCH_950: Bandwidth(1.6e12, 32, 86),
+}
+
+
+def vector_cycles(name: str, repeats: int, lanes: int) -> float:
+    """The time of a vector instruction, each of whose repeats has `lanes` lanes."""
+    if name in _LANES_PER_CYCLE:
+        return VECTOR_START_CYCLES + repeats * lanes / _LANES_PER_CYCLE[name]
+    return VECTOR_START_CYCLES + repeats * _CYCLES_PER_REPEAT.get(name, 1)
