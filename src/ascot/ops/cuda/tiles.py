@@ -21,6 +21,8 @@ Strides: TypeAlias = tuple[int, ...]
 WARPS = 8
 # Elementwise kernels give each thread two vectors.
 TILE_BYTES = 2 * VECTOR_BYTES * 32 * WARPS
+# In short rows of many axes each lane has its own divisions, so more lanes would spill registers.
+_SHORT_ROW, _SHORT_ROW_TILE = 32, 2 * 32 * WARPS
 # How many layouts each operator remembers its launches for.
 PLANS = 1024
 
@@ -35,6 +37,11 @@ class Walk:
     @property
     def rows(self) -> int:
         return math.prod(self.sizes[1:])
+
+    def elementwise_tile(self, itemsize: int) -> int:
+        if len(self.sizes) > 2 and self.sizes[0] <= _SHORT_ROW:
+            return _SHORT_ROW_TILE
+        return TILE_BYTES // itemsize
 
     def width(self, tile: int) -> int:
         """The columns that a tile spans."""

@@ -11,7 +11,6 @@ from ascot.core.arrays import view_tensor
 from ascot.ops.cuda.kernels import UINT64, Launch, constant, jit, pointer
 from ascot.ops.cuda.tiles import (
     PLANS,
-    TILE_BYTES,
     WARPS,
     Strides,
     advance,
@@ -50,7 +49,8 @@ def _plan(
     where_true: bool,
     on_device: bool,
 ) -> Launch:
-    walk, tile = merge_axes(shape, *strides, any_order=True), TILE_BYTES // max(size, mask_size)
+    walk = merge_axes(shape, *strides, any_order=True)
+    tile = walk.elementwise_tile(max(size, mask_size))
     varying = [pointer(size), pointer(mask_size), pointer(size), pointer(size), UINT64]
     fixed = [constant(where_true), constant(on_device), *walk.describe(tile, size)]
     return Launch(_select, walk.count_tiles(tile), WARPS, varying, fixed)

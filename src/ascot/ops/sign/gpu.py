@@ -9,7 +9,7 @@ import triton.language as tl
 from ascot.core.dtypes import FLOATS
 from ascot.core.torch_dtypes import FROM_TORCH
 from ascot.ops.cuda.kernels import Launch, constant, jit, pointer
-from ascot.ops.cuda.tiles import PLANS, TILE_BYTES, WARPS, Strides, advance, locate, merge_axes
+from ascot.ops.cuda.tiles import PLANS, WARPS, Strides, advance, locate, merge_axes
 from ascot.ops.operator import Shape
 
 
@@ -26,7 +26,8 @@ def _plan(shape: Shape, x: Strides, out: Strides, torch_dtype: torch.dtype) -> L
         bits = np.array([1, -1, np.inf], dtype).view(f"i{size}").tolist()
     else:
         bits = [1, -1 if dtype.kind == "i" else 1, 0]
-    walk, tile = merge_axes(shape, x, out, any_order=True), TILE_BYTES // size
+    walk = merge_axes(shape, x, out, any_order=True)
+    tile = walk.elementwise_tile(size)
     fixed = [*map(constant, bits), *walk.describe(tile, size)]
     return Launch(_sign, walk.count_tiles(tile), WARPS, [pointer(size)] * 2, fixed)
 
