@@ -1,6 +1,8 @@
-"""Ascend C on the simulator."""
+"""Ascend C in, to run on the simulator, and out, from Python kernels."""
 
 from ascot.ascendc.compiler import CompileError
 from ascot.ascendc.module import load
+from ascot.ascendc.translate.kernels import export
+from ascot.ascendc.translate.source import ExportError
 
-__all__ = ["CompileError", "load"]
+__all__ = ["CompileError", "ExportError", "export", "load"]

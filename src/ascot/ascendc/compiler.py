@@ -33,6 +33,13 @@ class CompileError(ValueError):
     """The compiler refused a source file. The text holds its message."""
 
 
+def cache_dir() -> Path:
+    """Return the folder that keeps builds. It may not exist yet."""
+    return Path(
+        os.environ.get("ASCOT_CACHE_DIR") or platformdirs.user_cache_dir("ascot")
+    ).absolute()
+
+
 def preprocess(source: Path, defines: Mapping[str, str], include_dirs: Iterable[Path]) -> str:
     """Return `source` with kernel_operator.h and every other header and macro expanded."""
     return _run(
@@ -54,8 +61,8 @@ def build(source: Path, preprocessed: str) -> ctypes.CDLL:
     program = os.stat(command[0])
     recipe = (command, program.st_size, program.st_mtime_ns, _COMPILE_FLAGS, _LINK_FLAGS)
     text = os.fsencode(preprocessed)
-    cache = Path(os.environ.get("ASCOT_CACHE_DIR") or platformdirs.user_cache_dir("ascot"))
-    library = cache.absolute() / f"{hashlib.sha256(repr(recipe).encode() + text).hexdigest()}.so"
+    cache = cache_dir()
+    library = cache / f"{hashlib.sha256(repr(recipe).encode() + text).hexdigest()}.so"
     if not library.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=library.parent) as scratch:

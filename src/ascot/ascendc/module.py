@@ -100,6 +100,11 @@ class EntryPoint:
         self._module = module
         self.__name__ = name
 
+    @property
+    def source(self) -> Path:
+        """The file that defines it."""
+        return self._module._path
+
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
         name = self.__name__
         raise TypeError(f"{name}: a launch needs a block count, as in {name}[8](...)")

@@ -36,7 +36,9 @@ _MAX_ELEMENTS = 2**26
 
 def verify(
     operators: OperatorNames = None,
-    backend: Annotated[str | None, typer.Option(help="Only this, such as cpu:avx2 or sim.")] = None,
+    backend: Annotated[
+        str | None, typer.Option(help="Only this, such as cpu:avx2, sim or exported.")
+    ] = None,
     soc: SocOption = None,
     quick: Annotated[bool, typer.Option("--quick", help="Two cases for each dtype.")] = False,
     dtype: DtypeOption = None,

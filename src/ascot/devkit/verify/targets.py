@@ -91,16 +91,25 @@ def sim_targets(
     return [_sim_target(operator, choose_device(operator, name).soc, quick, kind) for name in names]
 
 
+def _exported_targets(operator: Operator, soc: str | None, quick: bool) -> list[Target]:
+    """The kernel and the tiling function as `ascot export` writes them, compiled."""
+    from ascot.devkit.export.compiled import exported
+
+    names = operator.socs if soc is None else [soc]
+    return [sim_targets(exported(operator, name), name, quick, "exported")[0] for name in names]
+
+
 def find_targets(
     operator: Operator, backend: str | None = None, soc: str | None = None, quick: bool = False
 ) -> list[Target]:
     """All of them, or those that `backend` and `soc` name: "cpu" means every "cpu:..."."""
     wanted = None if backend is None else "".join(backend.split()).lower()
     kind, colon, variant = (wanted or "sim").partition(":")
-    if kind == "sim" and operator.socs and (wanted or soc is not None):
+    if kind in ("sim", "exported") and operator.socs and (wanted or soc is not None):
         if colon and soc is not None and find_soc(variant) != find_soc(soc):
             raise ValueError(f"--backend {backend} and --soc {soc} name different SoCs")
-        return sim_targets(operator, variant if colon else soc, quick)
+        find = sim_targets if kind == "sim" else _exported_targets
+        return find(operator, variant if colon else soc, quick)
     if soc is not None:
         raise ValueError(f"{operator.name}: --soc {soc} needs a simulated back end")
     # Looking for a GPU imports torch, which a run on the CPU alone is spared.

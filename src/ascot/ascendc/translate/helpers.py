@@ -1,0 +1,88 @@
+"""Calls of the user's own functions, each of which becomes one function template."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain, count
+from types import FunctionType
+
+from ascot import asc
+from ascot.ascendc.translate import values
+from ascot.ascendc.translate.api import point_at
+from ascot.ascendc.translate.conversions import stored_type
+from ascot.ascendc.translate.frame import Frame
+from ascot.ascendc.translate.program import Signature
+from ascot.ascendc.translate.records import array_of
+from ascot.ascendc.translate.source import Refusal
+from ascot.ascendc.translate.values import Binding, Effect, Type, Value, call
+
+
+def is_constexpr(parameter: inspect.Parameter) -> bool:
+    """Say whether the annotation, which may be a string, is or includes asc.ConstExpr."""
+    return bool(re.search(r"\bConstExpr\b", str(parameter.annotation)))
+
+
+def type_parameter(number: int) -> str:
+    return next(
+        name for n, name in enumerate(chain("TUV", map("T{}".format, count(4)))) if n == number
+    )
+
+
+def _parameter_type(frame: Frame, name: str, value: Value) -> Type:
+    kind = stored_type(frame, value)
+    if kind.kind in ("None", "Python object") or not (value.text or kind.kind == "dtype"):
+        what = "a new object; assign it to a variable first" if kind.is_mutable else f"a {kind}"
+        raise Refusal(f"the argument {name} cannot be {what}")
+    if kind.kind == "resource" and kind.cls is not asc.TPipe:
+        return replace(kind, pattern="", flavor="dependent")
+    return values.INT if kind == values.NATURAL else kind
+
+
+def call_helper(frame: Frame, function: FunctionType, bound: Mapping[str, Value]) -> Value:
+    if function in frame.program.in_progress:
+        raise Refusal(f"{function.__name__} is recursive, and a vector core has no call stack")
+    bound = {k: v if v.items is None else array_of(frame, v) for k, v in bound.items()}
+    parameters = inspect.signature(function).parameters
+    renamed: dict[str, str] = {}  # from the caller's element types to the helper's
+    types, compile_time = {}, []
+    for name, value in bound.items():
+        kind = _parameter_type(frame, name, value)
+        is_generic = kind.kind in ("tensor", "pointer", "dtype") or kind.element in frame.options
+        if is_generic and kind.element:
+            kind = kind.of(renamed.setdefault(kind.element, type_parameter(len(renamed))))
+        types[name] = kind
+        is_countable = kind.kind == "scalar" and kind.element in ("int64_t", "bool")
+        wanted = kind.kind == "enum" or (is_countable and is_constexpr(parameters[name]))
+        if wanted and value.constant and not frame.on_host:
+            compile_time.append(name)
+    options = tuple((own, frame.choices(element)) for element, own in renamed.items())
+    signature = Signature(tuple(types.items()), tuple(compile_time), options, frame.on_host)
+    helper = frame.program.function(function, signature)
+
+    original = {own: element for element, own in renamed.items()}
+    for name, kind in helper.changes.items():
+        if kind.cls is asc.GlobalTensor:
+            point_at(frame, bound[name], original.get(kind.element, kind.element))
+        else:
+            frame.change(bound[name])
+    if helper.makes_a_pipe:
+        frame.start_pipe(frame.in_last_statement)
+    if helper.result.element not in original and helper.result.element.startswith("typename"):
+        raise Refusal(f"{function.__name__} chooses its result's dtype; choose it in the caller")
+
+    template = [bound[name].within(Binding.SUM) for name in compile_time]
+    if any(kind.kind == "dtype" for kind in types.values()):
+        template += renamed  # which C++ cannot deduce
+    passed = [v for k, v in bound.items() if k not in compile_time and v.type.kind != "dtype"]
+    callee = helper.reference + (f"<{', '.join(template)}>" if template else "")
+    kind = helper.result.of(original.get(helper.result.element, helper.result.element))
+    result = call(callee, kind, *passed)
+    reads = Effect.READS if any(value.type.is_mutable for value in passed) else Effect.NONE
+    shared = [value.shared for value in passed if helper.may_return_an_argument]
+    return replace(
+        result,
+        effect=max(result.effect, helper.effect, reads),
+        constant=False,
+        shared=frozenset().union(*shared),
+    )

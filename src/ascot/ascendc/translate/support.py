@@ -1,0 +1,123 @@
+"""The few C++ definitions that give Python's meaning. An export holds only those that it uses.
+
+INLINE stands for the side's qualifiers, and @name for another of these.
+"""
+
+SUPPORT = {
+    "floor_div": """
+// Python's //, which rounds down.
+INLINE constexpr int64_t @floor_div(int64_t a, int64_t b) {
+    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+}""",
+    "floor_mod": """
+// Python's %, which has the sign of b.
+INLINE constexpr int64_t @floor_mod(int64_t a, int64_t b) {
+    return a % b != 0 && (a < 0) != (b < 0) ? a % b + b : a % b;
+}""",
+    "shifted_left": """
+INLINE constexpr int64_t @shifted_left(int64_t a, int64_t bits) {
+    return bits < 64 ? static_cast<int64_t>(static_cast<uint64_t>(a) << bits) : 0;
+}""",
+    "shifted_right": """
+INLINE constexpr int64_t @shifted_right(int64_t a, int64_t bits) {
+    return a >> (bits < 63 ? bits : 63);
+}""",
+    "minimum": "INLINE constexpr int64_t @minimum(int64_t a, int64_t b) { return b < a ? b : a; }",
+    "maximum": "INLINE constexpr int64_t @maximum(int64_t a, int64_t b) { return b > a ? b : a; }",
+    "absolute": "INLINE constexpr int64_t @absolute(int64_t a) { return a < 0 ? -a : a; }",
+    "float_minimum": """
+INLINE constexpr float @float_minimum(float a, float b) { return b < a ? b : a; }""",
+    "float_maximum": """
+INLINE constexpr float @float_maximum(float a, float b) { return b > a ? b : a; }""",
+    "float_absolute": """
+INLINE constexpr float @float_absolute(float a) { return a <= 0.0f ? 0.0f - a : a; }""",
+    "in_range": """
+// Whether a range has yet to reach its stop, for a step of either sign.
+INLINE constexpr bool @in_range(int64_t i, int64_t stop, int64_t step) {
+    return step > 0 ? i < stop : i > stop;
+}""",
+    "wrap_index": """
+// A negative index counts from the end.
+INLINE constexpr int64_t @wrap_index(int64_t i, int64_t size) { return i < 0 ? i + size : i; }""",
+    "size_of": """
+// sizeof, but signed.
+template <typename T>
+constexpr int64_t @size_of = sizeof(T);""",
+    "to_float": """
+// The scalar unit has no cast from bfloat16_t.
+template <typename T>
+INLINE float @to_float(T value) {
+    if constexpr (AscendC::Std::is_same<T, bfloat16_t>::value) {
+        return AscendC::ToFloat(value);
+    } else {
+        return static_cast<float>(value);
+    }
+}""",
+    "from_float": """
+// The scalar unit has no cast to bfloat16_t.
+template <typename T>
+INLINE T @from_float(float value) {
+    if constexpr (AscendC::Std::is_same<T, bfloat16_t>::value) {
+        return AscendC::ToBfloat16(value);
+    } else {
+        return static_cast<T>(value);
+    }
+}""",
+    "select_shape_info": """
+INLINE AscendC::SelectWithBytesMaskShapeInfo @select_shape_info(uint32_t first_axis, \
+uint32_t src_last_axis, uint32_t mask_last_axis) {
+    AscendC::SelectWithBytesMaskShapeInfo info;
+    info.firstAxis = first_axis;
+    info.srcLastAxis = src_last_axis;
+    info.maskLastAxis = mask_last_axis;
+    return info;
+}""",
+    # The rest are for the host.
+    "DataType": """
+enum class @DataType {
+    float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, uint16, uint32, uint64
+};""",
+    "checked": """
+// A Struct refuses a value that its field cannot hold.
+template <typename T>
+INLINE T @checked(int64_t value) {
+    const T field = static_cast<T>(value);
+    if (static_cast<int64_t>(field) != value || (field > 0) != (value > 0)) {
+        throw std::out_of_range("a value does not fit its field");
+    }
+    return field;
+}""",
+    "element_size": """
+INLINE int64_t @element_size(@DataType dtype) {
+    constexpr int64_t SIZES[] = {2, 2, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8};
+    return SIZES[static_cast<int>(dtype)];
+}""",
+    "Shape": "using @Shape = std::vector<int64_t>;",
+    "rank_of": """
+INLINE int64_t @rank_of(const @Shape& shape) { return static_cast<int64_t>(shape.size()); }""",
+    "dimension": """
+INLINE int64_t @dimension(const @Shape& shape, int64_t axis) {
+    return shape.at(@wrap_index(axis, @rank_of(shape)));
+}""",
+    "sliced": """
+// Python's shape[start:stop].
+INLINE @Shape @sliced(const @Shape& shape, int64_t start, int64_t stop) {
+    const int64_t rank = @rank_of(shape);
+    start = @minimum(@maximum(@wrap_index(start, rank), 0), rank);
+    stop = @minimum(@maximum(@wrap_index(stop, rank), start), rank);
+    return @Shape(shape.begin() + start, shape.begin() + stop);
+}""",
+    "joined": """
+INLINE @Shape @joined(@Shape first, const @Shape& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}""",
+    "product": """
+INLINE int64_t @product(const @Shape& shape) {
+    int64_t result = 1;
+    for (const int64_t size : shape) {
+        result *= size;
+    }
+    return result;
+}""",
+}

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ascot.cli.common import OperatorName, SocOption, load_operators, show
+
+
+def export(
+    name: OperatorName,
+    soc: SocOption = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "--output", "-o", help="A new or empty folder; ./OP by default."),
+    ] = None,
+) -> None:
+    """Write an operator as Ascend C, in CANN's folder layout."""
+    from ascot.devkit.export.folder import write_folder
+    from ascot.devkit.export.sources import export_operator
+    from ascot.ops.ascend import choose_device
+
+    (operator,) = load_operators([name])
+    files = export_operator(operator, soc)
+    folder = (out or Path(operator.name)).expanduser()
+    write_folder(folder, files)
+    family = choose_device(operator, soc).soc.family
+    show(f"{operator.name} for {family}:", *(f"  {folder / path}" for path in files))
+    show("Huawei's compiler has not seen these files.")

@@ -1,0 +1,1 @@
+"""An operator as Ascend C, in the folders that CANN expects."""
