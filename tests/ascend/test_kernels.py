@@ -16,6 +16,7 @@ from ascot.devkit.verify.targets import find_targets
 from ascot.ops.case import Case
 from ascot.ops.masked_scatter import kernel as scatter_kernel
 from ascot.ops.registry import operator_names
+from ascot.ops.signatures import leading_dtypes
 from ascot.ops.stateless_random_uniform import tiling as uniform_tiling
 
 VECTORS = Path(__file__).parents[1] / "ops" / "vectors"
@@ -39,7 +40,7 @@ def assert_clean(operator, device, case):
 def test_the_smaller_verify_cases_pass(operator, soc):
     (target,) = find_targets(operator, soc=soc)
     assert len(target.cases) == 200
-    assert {case.dtype for case in target.cases} == set(operator.dtypes[soc])
+    assert {case.dtype for case in target.cases} == set(leading_dtypes(operator, soc))
     for case in target.cases:
         if np.prod(case.shape) <= 20_000:
             assert check_case(operator, target, case) is None
@@ -54,7 +55,7 @@ def test_every_verify_case_passes(operator, soc):
 
 @pytest.mark.parametrize(("operator", "soc"), ON_SOCS)
 def test_every_core_count(operator, soc):
-    dtypes = operator.dtypes[soc]
+    dtypes = leading_dtypes(operator, soc)
     for cores in range(1, sim.Device(soc).cores + 1):
         case = Case((7, 331), dtypes[cores % len(dtypes)], seed=cores)
         assert_clean(operator, sim.Device(soc, cores=cores), case)
@@ -62,7 +63,7 @@ def test_every_core_count(operator, soc):
 
 @pytest.mark.parametrize(("operator", "soc"), ON_SOCS)
 def test_many_tiles_in_a_small_ub_without_auto_sync(operator, soc):
-    for dtype in operator.dtypes[soc]:
+    for dtype in leading_dtypes(operator, soc):
         ub_bytes = 120_032 if operator.name == "masked_scatter" else 20_064
         device = sim.Device(soc, cores=2, ub_bytes=ub_bytes, auto_sync=False)
         assert_clean(operator, device, Case((20_001,), dtype))
@@ -77,7 +78,7 @@ def test_the_budget_shown_is_what_the_kernel_lays_out(operator, soc, monkeypatch
         init_buffer(pipe, user, *counts)
 
     monkeypatch.setattr(asc.TPipe, "init_buffer", spy)
-    for dtype in operator.dtypes[soc]:
+    for dtype in leading_dtypes(operator, soc):
         sizes.clear()
         device = sim.Device(soc, cores=1)
         assert_clean(operator, device, Case((100,), dtype))

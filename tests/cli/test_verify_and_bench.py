@@ -70,7 +70,7 @@ def scribbles_on_x(x, out):
     [(skips_the_last, "1 of 1 elements"), (keeps_nan, "got nan"), (scribbles_on_x, "input x")],
 )
 def test_verify_shows_a_wrong_kernels_case_and_elements(kernel, shown, change_sign):
-    change_sign(cpu=kernel, dtypes={"cpu": [np.dtype("float16")]})
+    change_sign(cpu=kernel, dtypes={"cpu": ["float16"]}, kernel=None, tiling=None)
     result = invoke("verify", "sign", "--backend", "cpu:scalar")
     assert result.exit_code == 1
     assert all(text in result.stdout for text in (shown, "float16", "shape (", "at [", "expected"))

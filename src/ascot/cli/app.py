@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import ascot
-from ascot.cli import bench, info, run, tiling, verify
+from ascot.cli import bench, export, info, profile, run, tiling, verify
 
 WRONG_CALL = 2
 
@@ -15,6 +15,8 @@ app.command()(info.info)
 app.command()(verify.verify)
 app.command()(bench.bench)
 app.command()(tiling.tiling)
+app.command()(export.export)
+app.command()(profile.profile)
 app.command(context_settings=run.CONTEXT_SETTINGS)(run.run)
 
 

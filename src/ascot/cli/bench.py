@@ -21,6 +21,7 @@ from ascot.devkit.bench.gpu import describe_gpu
 from ascot.devkit.bench.libraries import TITLES, installed_libraries
 from ascot.devkit.bench.measure import Row, measure
 from ascot.devkit.machine import describe_cpu
+from ascot.ops.built_in import extras
 
 
 def bench(
@@ -44,8 +45,8 @@ def bench(
     jobs = [
         (operator.name, workload)
         for place in machines
-        for operator in load_operators(operators)
-        for workload in (operator.workloads() if operator.workloads else ())
+        for operator in load_operators(operators)[0].values()
+        for workload in (extras(operator).workloads or list)()
         if workload.device == place
         and (workload.headline or not quick)
         and _squeezed(only) in _squeezed(workload.title)

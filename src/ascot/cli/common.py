@@ -16,18 +16,22 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from ascot.ops import registry
 from ascot.ops.operator import Operator, Shape
-from ascot.ops.registry import get_operator, operator_names
+from ascot.ops.variants import with_variant
 
 FAILED_CHECK = 1
 # In a file or pipe there is no edge to wrap at.
 _UNWRAPPED_COLUMNS = 200
 
 OperatorNames: TypeAlias = Annotated[
-    list[str] | None, typer.Argument(metavar="[OP]...", help="Operators; all by default.")
+    list[str] | None,
+    typer.Argument(metavar="[OP]...", help="Names or projects' paths; all installed, by default."),
 ]
 JsonFlag: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON instead.")]
-OperatorName: TypeAlias = Annotated[str, typer.Argument(metavar="OP", help="The operator.")]
+OperatorName: TypeAlias = Annotated[
+    str, typer.Argument(metavar="OP", help="A name, or a project's path.")
+]
 SHAPE_OPTION = typer.Option("--shape", help="Sizes, such as 6102,8192 or 2^22.")
 ShapeOption: TypeAlias = Annotated[str, SHAPE_OPTION]
 DtypeOption: TypeAlias = Annotated[
@@ -38,6 +42,9 @@ SocOption: TypeAlias = Annotated[
 ]
 CoresOption: TypeAlias = Annotated[
     int | None, typer.Option("--cores", help="Simulate this many cores, not the SoC's number.")
+]
+VariantOption: TypeAlias = Annotated[
+    str | None, typer.Option("--variant", help="Which of the operator's kernels, such as spec.")
 ]
 
 _MAX_RANK = 32
@@ -63,9 +70,41 @@ def parse_shape(text: str, max_elements: int) -> Shape:
     return tuple(sizes)
 
 
-def load_operators(names: Sequence[str] | None) -> list[Operator]:
-    operators = [get_operator(name) for name in names or operator_names()]
-    return list({operator.name: operator for operator in operators}.values())
+def find_operators(text: str) -> dict[str, Operator]:
+    """What one OP means, each under the text that means it alone. A project may have several."""
+    is_folder = Path(text.partition(":")[0], "pyproject.toml").is_file() and bool(text.strip())
+    if registry.is_path(text) or (is_folder and not registry.is_installed(text)):
+        return registry.project_operators(text)
+    operator = registry.installed_operator(text)
+    if is_folder:
+        warn(f"{text} means the installed operator; for the project here, write ./{text}")
+    return {text.strip() if "." in text else operator.name: operator}
+
+
+def load_installed() -> tuple[dict[str, Operator], dict[str, str]]:
+    """By name, the operators that load, and why each of the others does not."""
+    loaded, broken = {}, {}
+    for name in registry.operator_names():
+        try:
+            loaded[name] = registry.installed_operator(name)
+        except ValueError as error:
+            broken[name] = str(error)
+    return loaded, broken
+
+
+def load_operators(texts: Sequence[str] | None) -> tuple[dict[str, Operator], dict[str, str]]:
+    """As `load_installed`, unless some are named. Those must all load."""
+    if not texts:
+        return load_installed()
+    return {key: each for text in texts for key, each in find_operators(text).items()}, {}
+
+
+def load_operator(text: str, variant: str | None = None) -> Operator:
+    return with_variant(registry.only_one(find_operators(text)), variant)
+
+
+def warn(message: str) -> None:
+    print(f"ascot: {message}", file=sys.stderr)
 
 
 def show(*lines: Any) -> None:

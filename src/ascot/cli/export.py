@@ -3,12 +3,13 @@ from typing import Annotated
 
 import typer
 
-from ascot.cli.common import OperatorName, SocOption, load_operators, show
+from ascot.cli.common import OperatorName, SocOption, VariantOption, load_operator, show
 
 
 def export(
     name: OperatorName,
     soc: SocOption = None,
+    variant: VariantOption = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", "--output", "-o", help="A new or empty folder; ./OP by default."),
@@ -19,7 +20,7 @@ def export(
     from ascot.devkit.export.sources import export_operator
     from ascot.ops.ascend import choose_device
 
-    (operator,) = load_operators([name])
+    operator = load_operator(name, variant)
     files = export_operator(operator, soc)
     folder = (out or Path(operator.name)).expanduser()
     write_folder(folder, files)

@@ -1,9 +1,19 @@
 import ascot
-from ascot.cli.common import load_operators, new_table, show
+from ascot.cli.common import load_installed, new_table, show
 from ascot.core.cpu import INSTRUCTION_SETS
-from ascot.core.dtypes import names
 from ascot.devkit.bench.gpu import describe_gpu
 from ascot.devkit.machine import describe_cpu
+from ascot.ops.operator import Operator
+from ascot.ops.signatures import describe_dtypes
+from ascot.ops.variants import variant_names, with_variant
+
+
+def _backends(operator: Operator) -> list[tuple[str, str]]:
+    """Each one's label and dtypes."""
+    compiled = ", ".join(["cpu"] * bool(operator.cpu) + ["cuda"] * bool(operator.gpu))
+    labels = {"cpu": compiled} | {soc: f"sim:{soc}" for soc in operator.socs}
+    rows = [(labels[key], describe_dtypes(operator, key)) for key in labels if labels[key]]
+    return rows or [("none", "")]
 
 
 def info() -> None:
@@ -11,11 +21,13 @@ def info() -> None:
     from ascot.sim.soc import FAMILIES, SOCS, find_soc
 
     table = new_table("operator", "back end", "dtypes")
-    for operator in load_operators(None):
-        for place, (backend, dtypes) in enumerate(operator.dtypes.items()):
-            label = f"sim:{backend}" if backend in operator.socs else backend
-            label += ", cuda" * (backend == "cpu" and bool(operator.gpu))
-            table.add_row("" if place else operator.name, label, names(dtypes))
+    operators, broken = load_installed()
+    for name, operator in operators.items():
+        for variant in variant_names(operator):
+            record = with_variant(operator, variant)
+            title = name if record is operator else f"  --variant {variant}"
+            for place, backend in enumerate(_backends(record)):
+                table.add_row("" if place else title, *backend)
     socs = new_table("simulated SoC", "cores", "UB bytes", "models, the default first")
     for family in FAMILIES:
         default = find_soc(family)
@@ -28,6 +40,7 @@ def info() -> None:
         f"GPU: {describe_gpu() or 'none'}",
         "",
         table,
+        *(f"BROKEN: {reason}" for reason in broken.values()),
         "",
         socs,
     )

@@ -15,7 +15,8 @@ from ascot.cli.common import (
     DtypeOption,
     JsonFlag,
     SocOption,
-    load_operators,
+    VariantOption,
+    load_operator,
     new_table,
     parse_shape,
     require_plot_path,
@@ -49,7 +50,7 @@ def profile(
         str | None,
         typer.Option(help="The part that is true (0.1, 10%) or a pattern. Half, by default."),
     ] = None,
-    variant: Annotated[str | None, typer.Option()] = None,
+    variant: VariantOption = None,
     soc: SocOption = None,
     cores: CoresOption = None,
     trace: Annotated[Path | None, typer.Option(help="Write a Perfetto trace (.json).")] = None,
@@ -105,11 +106,12 @@ def _run_operator(
 ) -> str:
     from ascot.devkit.profile.calls import plain_case, run_case
     from ascot.ops.ascend import choose_device
+    from ascot.ops.signatures import leading_dtypes
     from ascot.sim import Device, KernelError
 
-    (operator,) = load_operators([name])
+    operator = load_operator(name, variant)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
-    kind = operator.dtypes[device.soc.family][0] if dtype is None else parse_dtype(dtype)
+    kind = leading_dtypes(operator, device.soc.family)[0] if dtype is None else parse_dtype(dtype)
     case = plain_case(parse_shape(shape, _MAX_ELEMENTS), kind, "random" if mask is None else mask)
     try:
         run_case(operator, device, case)

@@ -9,7 +9,8 @@ from ascot.cli.common import (
     OperatorName,
     ShapeOption,
     SocOption,
-    load_operators,
+    VariantOption,
+    load_operator,
     new_table,
     parse_shape,
     show,
@@ -26,17 +27,19 @@ def tiling(
     dtype: DtypeOption = None,
     soc: SocOption = None,
     cores: CoresOption = None,
+    variant: VariantOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show an operator's tiling data, each core's share, and the UB budget."""
     from ascot.devkit.tiling import plan_first_launch
     from ascot.ops.ascend import choose_device
+    from ascot.ops.signatures import leading_dtypes
     from ascot.sim import Device
 
-    (operator,) = load_operators([name])
+    operator = load_operator(name, variant)
     sizes = parse_shape(shape, _MAX_ELEMENTS)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
-    kind = operator.dtypes[device.soc.family][0] if dtype is None else parse_dtype(dtype)
+    kind = leading_dtypes(operator, device.soc.family)[0] if dtype is None else parse_dtype(dtype)
     first = plan_first_launch(operator, device, sizes, kind)
     title = f"{operator.name} {sizes} {kind} on {device.soc.name}, {device.cores} cores"
     if first is None:

@@ -1,6 +1,8 @@
-from collections.abc import Callable, Iterable
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.text import Text
@@ -13,6 +15,7 @@ from ascot.cli.common import (
     JsonFlag,
     OperatorNames,
     SocOption,
+    VariantOption,
     load_operators,
     new_table,
     parse_shape,
@@ -22,14 +25,10 @@ from ascot.cli.common import (
 )
 from ascot.core.dtypes import parse_dtype
 from ascot.ops.case import MASK_PATTERNS
-from ascot.ops.operator import Operator
+from ascot.ops.variants import DEFAULT_VARIANT
 
 if TYPE_CHECKING:
-    from ascot.devkit.verify.run import Outcome
-    from ascot.devkit.verify.targets import Target
-
-T = TypeVar("T")
-R = TypeVar("R")
+    from ascot.devkit.verify.run import Job, Outcome
 
 _MAX_ELEMENTS = 2**26
 
@@ -40,6 +39,7 @@ def verify(
         str | None, typer.Option(help="Only this, such as cpu:avx2, sim or exported.")
     ] = None,
     soc: SocOption = None,
+    variant: VariantOption = None,
     quick: Annotated[bool, typer.Option("--quick", help="Two cases for each dtype.")] = False,
     dtype: DtypeOption = None,
     cores: CoresOption = None,
@@ -48,13 +48,14 @@ def verify(
         str | None, typer.Option(help=f"With --shape, the mask: {', '.join(MASK_PATTERNS)}.")
     ] = None,
     seed: Annotated[int | None, typer.Option(help="With --shape, the data's seed.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Write a self-test report (.md).")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check every back end at hand against the reference, bit for bit."""
+    """Check every back end at hand against the reference."""
     # These load the simulator, which other commands can do without.
-    from ascot.devkit.verify import run
-    from ascot.devkit.verify.narrow import Selection, narrow
-    from ascot.devkit.verify.targets import find_targets
+    from ascot.devkit.verify.jobs import Request, those_that_apply
+    from ascot.devkit.verify.narrow import Selection
+    from ascot.devkit.verify.report import self_test_report
 
     if shape is None and (pattern, seed) != (None, None):
         raise ValueError("--pattern and --seed describe one case, so they need --shape")
@@ -69,56 +70,59 @@ def verify(
         raise ValueError(f"--pattern must be one of {', '.join(MASK_PATTERNS)}, got {pattern!r}")
     if selection.seed < 0:
         raise ValueError(f"--seed must not be negative, got {seed}")
+    if report and (report.suffix.lower() != ".md" or report.is_dir() or not report.parent.is_dir()):
+        raise ValueError(f"--report: {report} must be a .md file in a folder that exists")
 
-    def jobs_of(operator: Operator) -> list[tuple[Operator, "Target"]]:
-        targets = find_targets(operator, backend, soc, quick)
-        return _those_that_apply(
-            lambda each: (operator, narrow(operator, each, selection)), targets
-        )
-
-    chosen = load_operators(operators)
-    groups = list(map(jobs_of, chosen)) if operators else _those_that_apply(jobs_of, chosen)
-    jobs = [job for group in groups for job in group]
-    outcomes = []
-    with progress_bar() as progress:
-        task = progress.add_task("", total=sum(len(target.cases) for _, target in jobs))
-        for operator, target in jobs:
-            progress.update(task, description=f"{operator.name} on {target.name}")
-            outcomes.append(
-                run.verify(operator, target, lambda: progress.advance(task), shape is None)
-            )
-    passed = not any(outcome.failures for outcome in outcomes)
-    if as_json:
-        show_json({"passed": passed, "results": [asdict(outcome) for outcome in outcomes]})
+    request = Request(backend, soc, variant, quick, selection)
+    chosen, broken = load_operators(operators)
+    if operators:
+        jobs = [job for each in chosen.items() for job in request.jobs(*each)]
     else:
-        _report(outcomes)
+        jobs = those_that_apply(lambda each: request.jobs(*each), chosen.items())
+    outcomes = run_jobs(jobs, shrinks=shape is None)
+    passed = not broken and not any(outcome.failures for outcome in outcomes)
+    if as_json:
+        results = [{k: v for k, v in asdict(each).items() if k != "results"} for each in outcomes]
+        show_json({"passed": passed, "results": results, "broken": broken})
+    else:
+        show_outcomes(outcomes)
+        show(*(f"BROKEN: {reason}" for reason in broken.values()))
+    if report:
+        text = self_test_report(jobs, outcomes, list(broken.values()))
+        report.write_text(text, encoding="utf-8", errors="replace")
     if not passed:
         raise typer.Exit(FAILED_CHECK)
 
 
-def _those_that_apply(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Leaves out what lacks the SoC, back end or dtype asked for, unless everything does."""
-    results, refusals = [], []
-    for item in items:
-        try:
-            results.append(function(item))
-        except (TypeError, ValueError) as refusal:
-            refusals.append(refusal)
-    if refusals and not results:
-        raise refusals[0]
-    return results
+def run_jobs(jobs: list["Job"], shrinks: bool = True) -> list["Outcome"]:
+    from ascot.devkit.verify import run
+
+    outcomes = []
+    # A kernel's printf must not end up in the JSON.
+    with redirect_stdout(sys.stderr), progress_bar() as progress:
+        task = progress.add_task("", total=sum(len(job.target.cases) for job in jobs))
+        for job in jobs:
+            progress.update(task, description=f"{job.operator.name} on {job.target.name}")
+            outcomes.append(run.verify(job, lambda: progress.advance(task), shrinks))
+    return outcomes
 
 
-def _report(outcomes: list["Outcome"]) -> None:
+def _title(outcome: "Outcome") -> str:
+    is_default = outcome.variant == DEFAULT_VARIANT
+    return outcome.operator if is_default else f"{outcome.operator} ({outcome.variant})"
+
+
+def show_outcomes(outcomes: list["Outcome"]) -> None:
     table = new_table("operator", "back end", "cases", "result")
     for outcome in outcomes:
         failed = len(outcome.failures)
         result = Text(f"{failed} FAILED", "red") if failed else Text("passed", "green")
         cases = " + ".join([str(outcome.cases), *outcome.acceptance])
-        table.add_row(outcome.operator, outcome.backend, cases, result)
+        cases += f" ({outcome.refused} more refused)" if outcome.refused else ""
+        table.add_row(_title(outcome), outcome.backend, cases, result)
     show(table)
     for outcome in outcomes:
         for first in outcome.failures[:1]:
-            show("", f"{outcome.operator} on {outcome.backend} fails: {first.case}")
+            show("", f"{_title(outcome)} on {outcome.backend} fails: {first.case}")
             show(*(f"  {line}" for line in first.arguments + first.problem))
             show(f"  To repeat it: {first.command}")

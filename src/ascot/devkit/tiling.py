@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import MASK_DTYPES, DType
-from ascot.ops.ascend import describe, plan, platform_of, require_dtype
+from ascot.core.dtypes import MASK_DTYPES, DType, parse_dtype
+from ascot.ops.ascend import describe, plan, platform_of
+from ascot.ops.built_in import extras
 from ascot.ops.case import Case
+from ascot.ops.draw import draw
+from ascot.ops.elementwise import ElementwiseTilingData, elementwise_shares
 from ascot.ops.operator import Operator, Shape
 from ascot.ops.tiling import Layout, Tiling
 from ascot.sim import Device
@@ -21,8 +25,12 @@ def _blank(shape: Shape, dtype: DType) -> Array:
 class _BlankCase(Case):
     """The plain case, in arrays that take no memory. Masks are all true."""
 
-    def values(self, shape: Shape | None = None) -> Array:
-        return _blank(self.shape if shape is None else shape, self.dtype)
+    def values(self, shape: Shape | None = None, dtype: Any = None) -> Array:
+        kind = self.dtype if dtype is None else parse_dtype(dtype)
+        return _blank(self.shape if shape is None else shape, kind)
+
+    def numbers(self, shape: Shape | None = None, dtype: Any = None, **_: Any) -> Array:
+        return self.values(shape, dtype)
 
     def mask(self, shape: Shape | None = None, dtypes: Sequence[DType] = MASK_DTYPES) -> Array:
         return _blank(self.shape if shape is None else shape, dtypes[0])
@@ -43,14 +51,21 @@ def plan_first_launch(
     operator: Operator, device: Device, shape: Shape, dtype: DType
 ) -> FirstLaunch | None:
     """None if the call launches nothing."""
-    require_dtype(operator, device.soc, dtype)
-    arguments = operator.cases(_BlankCase(shape, dtype))
-    out = _blank(operator.output_shape(arguments), dtype)
-    for launch, tiling in plan(
-        operator, device, **arguments | dict.fromkeys(operator.outputs, out)
-    ):
-        layout = Layout([], {})
-        if operator.explain:
-            layout = operator.explain(tiling, platform_of(device), *describe(launch))
-        return FirstLaunch(tiling, layout, out.size - launch[-1].size)
+    arguments, outputs = draw(operator, device.soc.family, _BlankCase(shape, dtype))
+    blanks = {name: _blank(*output) for name, output in outputs.items()}
+    for launch, tiling in plan(operator, device, **arguments | blanks):
+        explain = extras(operator).explain
+        if explain:
+            layout = explain(tiling, platform_of(device), *describe(launch))
+        else:
+            layout = Layout(_known_shares(tiling), {})
+        return FirstLaunch(tiling, layout, blanks[operator.outputs[-1]].size - launch[-1].size)
     return None
+
+
+def _known_shares(tiling: Tiling) -> list[range]:
+    """Each core's, if the tiling data is the elementwise helper's or holds it."""
+    for data in (tiling.data, *vars(tiling.data).values()):
+        if isinstance(data, ElementwiseTilingData):
+            return elementwise_shares(Tiling(data, tiling.blocks))
+    return []

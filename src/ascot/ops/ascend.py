@@ -2,14 +2,17 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ascot import asc
 from ascot.core.arrays import Array
-from ascot.core.dtypes import BOOL, DType, names, native
+from ascot.core.dtypes import BOOL, DType, native
+from ascot.ops.built_in import extras
 from ascot.ops.operator import Operator
+from ascot.ops.signatures import matching
 from ascot.ops.staging import packed
 from ascot.ops.tiling import Platform, TensorInfo, Tiling
 from ascot.sim.device import Device, active_device
@@ -40,12 +43,8 @@ def require_soc(operator: Operator, soc: SoC) -> None:
 
 
 def require_dtype(operator: Operator, soc: SoC, dtype: DType) -> None:
-    dtypes = operator.dtypes[soc.family]
-    if native(dtype) not in dtypes:
-        raise TypeError(
-            f"{operator.name}: the {soc.family} kernel has no {native(dtype)}; "
-            f"it takes {names(dtypes)}"
-        )
+    """For the first tensor."""
+    matching(operator, soc.family, {operator.tensors[0]: dtype})
 
 
 def choose_device(operator: Operator, soc: str | None = None) -> Device:
@@ -86,13 +85,20 @@ def plan(
     rest = operator.parameters[len(arguments) :]
     arguments += tuple(named.pop(name) for name in rest)
     require_soc(operator, device.soc)
-    require_dtype(operator, device.soc, arguments[-len(operator.outputs)].dtype)
+    output = operator.outputs[0]
+    matching(operator, device.soc.family, {output: arguments[-len(operator.outputs)].dtype})
     assert operator.tiling
-    platform = platform_of(device)
-    launches = operator.host(platform, *arguments, **named) if operator.host else [arguments]
+    platform, host = platform_of(device), extras(operator).host
+    launches = host(platform, *arguments, **named) if host else [arguments]
     for launch in launches:
         if any(output.size for output in launch[-len(operator.outputs) :]):
-            yield launch, operator.tiling(platform, *describe(launch))
+            tiling = operator.tiling(platform, *describe(launch))
+            if not (isinstance(tiling, Tiling) and isinstance(tiling.data, asc.Struct)):
+                raise TypeError(
+                    f"{operator.name}: tiling must return a kit.Tiling whose data is an "
+                    f"asc.Struct, got {tiling!r}"
+                )
+            yield launch, tiling
 
 
 def _in_global_memory(array: Array, pad_to: int, is_output: bool) -> Array:
@@ -126,7 +132,12 @@ def run_on_device(
         if scratch is None:
             scratch = np.full(tiling.workspace_bytes, _STALE_BYTE, np.uint8)
         with device:
-            operator.kernel[tiling.blocks](*memories, scratch, tiling.data)
+            if isinstance(operator.kernel, Path):
+                from ascot.ops.cpp_kernel import launch_file
+
+                launch_file(operator, operator.kernel, memories, scratch, tiling)
+            else:
+                operator.kernel[tiling.blocks](*memories, scratch, tiling.data)
         for output, memory in zip(tensors[first_output:], memories[first_output:], strict=True):
             output[...] = memory[: output.size].reshape(output.shape)
 

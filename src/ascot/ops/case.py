@@ -1,8 +1,8 @@
 """One generated test case, from which an operator draws its arguments."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ import ml_dtypes
 import numpy as np
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import BOOL, FLOATS, INTEGERS, MASK_DTYPES, DType
+from ascot.core.dtypes import BOOL, FLOATS, INTEGERS, MASK_DTYPES, DType, parse_dtype
 from ascot.ops.operator import Shape
 
 T = TypeVar("T")
@@ -32,6 +32,8 @@ class Case:
     seed: int = 0
     # On a simulated SoC. None is all of them.
     cores: int | None = None
+    # Each tensor's, by name. `dtype` is the first one's.
+    dtypes: Mapping[str, DType] = field(default_factory=dict, compare=False, kw_only=True)
 
     @cached_property
     def rng(self) -> "np.random.Generator":
@@ -41,17 +43,43 @@ class Case:
         """One of the options."""
         return options[int(self.rng.integers(len(options))) if self.seed else 0]
 
-    def values(self, shape: Shape | None = None) -> Array:
+    def values(self, shape: Shape | None = None, dtype: Any = None) -> Array:
         """Any bit patterns of the dtype, a quarter of them its edge values."""
         shape = self.shape if shape is None else shape
+        dtype = self.dtype if dtype is None else parse_dtype(dtype)
         size = math.prod(shape)
-        if self.dtype == BOOL:
+        if dtype == BOOL:
             return self.rng.integers(0, 2, shape, dtype=bool)
-        flat = self.rng.integers(0, 256, size * self.dtype.itemsize, np.uint8).view(self.dtype)
-        edges = _edge_values(self.dtype)
-        places = self.rng.integers(0, max(size, 1), -(-size // 4))
-        flat[places] = edges[self.rng.integers(len(edges), size=len(places))]
+        flat = self.rng.integers(0, 256, size * dtype.itemsize, np.uint8).view(dtype)
+        return self._sprinkle(flat, _edge_values(dtype), 4).reshape(shape)
+
+    def numbers(
+        self,
+        shape: Shape | None = None,
+        dtype: Any = None,
+        *,
+        low: float = -5,
+        high: float = 5,
+        special: bool = False,
+    ) -> Array:
+        """For arithmetic: uniform in a range. `special` adds zeros, inf and NaN to floats."""
+        shape = self.shape if shape is None else shape
+        dtype = self.dtype if dtype is None else parse_dtype(dtype)
+        if dtype == BOOL:
+            return self.values(shape, dtype)
+        if dtype in INTEGERS:
+            limits = np.iinfo(dtype)
+            low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
+            return np.asarray(self.rng.integers(low, high, shape, dtype, endpoint=True))
+        flat = self.rng.uniform(low, high, math.prod(shape)).astype(dtype)
+        if special:
+            self._sprinkle(flat, np.array([0, -0.0, np.inf, -np.inf, np.nan], dtype), 16)
         return flat.reshape(shape)
+
+    def _sprinkle(self, flat: Array, choices: Array, one_in: int) -> Array:
+        places = self.rng.integers(0, max(flat.size, 1), -(-flat.size // one_in))
+        flat[places] = choices[self.rng.integers(len(choices), size=len(places))]
+        return flat
 
     def mask(self, shape: Shape | None = None, dtypes: Sequence[DType] = MASK_DTYPES) -> Array:
         """A mask in the case's pattern. In an integer mask, true is any one bit."""

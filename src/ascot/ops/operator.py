@@ -1,18 +1,18 @@
 """The record that describes an operator, built in or a user's own."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
 
-from ascot.core.dtypes import DType
+from ascot.ops.shapes import Shape, common_shape, is_dynamic
 
 if TYPE_CHECKING:
     from ascot.ops.case import Case
-    from ascot.ops.tiling import Layout, Tiling
-    from ascot.ops.workload import Workload
+    from ascot.ops.tiling import Tiling
 
-Shape: TypeAlias = tuple[int, ...]
+__all__ = ["Launchable", "Operator", "Shape", "ShapeError"]
 
 
 class Launchable(Protocol):
@@ -21,49 +21,57 @@ class Launchable(Protocol):
     def __getitem__(self, blocks: int, /) -> Callable[..., Any]: ...
 
 
-def _any_shapes(*shapes: Sequence[int]) -> bool:
-    return True
-
-
 @dataclass(frozen=True, kw_only=True)
 class Operator:
-    """One definition and its implementations.
-
-    `reference` takes the inputs, then the attributes, and returns the result. A back end takes
-    the outputs after those, and fills them. All are also called by the names given here.
-    """
+    """One definition and its implementations. Calling it runs the kernel on the simulator."""
 
     name: str
-    inputs: tuple[str, ...]
-    attributes: tuple[str, ...] = ()
-    outputs: tuple[str, ...] = ("out",)
-    # The output's, by SoC family, and under "cpu" for the CPU and GPU back ends.
-    dtypes: Mapping[str, Sequence[DType]]
-    # What the kernel takes for each input that does not have the output's dtype.
-    input_dtypes: Mapping[str, Sequence[DType]] = field(default_factory=dict)
-    # Both take the inputs' shapes, in which -1 is an unknown size and (-2,) an unknown rank.
-    # `infer_shape` also gets the attributes that it names as parameters.
-    infer_shape: Callable[..., Shape]
-    check_supported: Callable[..., bool | None] = _any_shapes
+    inputs: Sequence[str]
+    # A type for an attribute that is required, and a value for one that has that default.
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    outputs: Sequence[str] = ("out",)
+    # By SoC family, and under "cpu" for `cpu` and `gpu`. Each entry is one combination: a dtype
+    # that all tensors share, or a tuple with one for each input and output.
+    dtypes: Mapping[str, Sequence[Any]]
+    # Takes the inputs' shapes, and the attributes that it names as parameters. Returns the shape
+    # of every output, or a list with one for each. A ValueError refuses the call.
+    infer_shape: Callable[..., Any] = common_shape
+    # Takes the inputs and attributes by name. Returns the output, or a tuple of several.
     reference: Callable[..., Any]
+    # For float outputs. None is CANN's for the dtype, and 0 is bit for bit.
+    tolerance: float | None = None
     # One case's arguments by name. Naming an input array as an output too runs it in place.
-    cases: Callable[["Case"], dict[str, Any]]
-    # Further tests for `ascot verify`, by name. Each takes a back end and a dtype, and says what
-    # is wrong, if anything.
-    acceptance: Mapping[str, Callable[..., str | None]] = field(default_factory=dict)
-    # Takes a Platform, then a launch's arguments, with a TensorInfo for each tensor.
+    cases: Callable[["Case"], dict[str, Any]] | None = None
+    # The arguments of `ascot example`, by name.
+    example: Callable[[], dict[str, Any]] | None = None
+    # Takes a Platform, then the inputs, attributes and outputs, with a TensorInfo for each tensor.
     tiling: Callable[..., "Tiling"] | None = None
     # Takes pointers to the inputs, the outputs and the workspace, then the tiling data.
-    kernel: Launchable | None = None
-    # Takes a Platform, then a call's arguments, and yields those of each launch, outputs last.
-    # Without it, a call is one launch with the same arguments.
-    host: Callable[..., Iterable[Sequence[Any]]] | None = None
-    # For `ascot tiling`. Takes the Tiling, then what `tiling` took.
-    explain: Callable[..., "Layout"] | None = None
+    kernel: Launchable | Path | None = None
+    # Other kernels by name, each with the `kernel`, `tiling` and `dtypes` that replace these.
+    variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # Both take the inputs, attributes and outputs by name, and fill the outputs.
     cpu: Callable[..., None] | None = None
-    # Like `cpu`, on torch CUDA tensors.
     gpu: Callable[..., None] | None = None
-    workloads: Callable[[], Iterable["Workload"]] | None = None
+
+    def __post_init__(self) -> None:
+        # This loads the simulator, which `import ascot` does not.
+        from ascot.ops.validation import check_record, normal_fields
+
+        for name, value in normal_fields(self).items():
+            object.__setattr__(self, name, value)
+        check_record(self)
+
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+        """Takes the inputs and attributes, and returns a new array, or a tuple of several."""
+        from ascot.ops.calls import call
+
+        return call(self, *arguments, **named)
+
+    @property
+    def tensors(self) -> tuple[str, ...]:
+        """The names of the inputs, then the outputs."""
+        return (*self.inputs, *self.outputs)
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -75,8 +83,43 @@ class Operator:
         """The SoC families that the kernel runs on. The first is the default."""
         return tuple(name for name in self.dtypes if name != "cpu") if self.kernel else ()
 
-    def output_shape(self, arguments: Mapping[str, Any]) -> Shape:
-        """`infer_shape` for a call's arguments, given by name."""
+    def check_supported(self, *shapes: Sequence[int], **attributes: Any) -> bool | None:
+        """Whether the kernel takes inputs of these shapes. None if a size is -1 or -2, unknown."""
+        if any(map(is_dynamic, shapes)):
+            return None
+        try:
+            self._infer(shapes, attributes)
+        except ValueError:
+            return False
+        return True
+
+    def output_shapes(self, arguments: Mapping[str, Any]) -> list[Shape]:
+        """Each output's shape for a call's inputs and attributes, given by name."""
+        inferred = self._infer([arguments[name].shape for name in self.inputs], arguments)
+        if not isinstance(inferred, Sequence):
+            raise TypeError(f"{self.name}: infer_shape must return a shape, got {inferred!r}")
+        if not (inferred and isinstance(inferred[0], Sequence)):
+            inferred = [inferred] * len(self.outputs)
+        if len(inferred) != len(self.outputs):
+            raise TypeError(
+                f"{self.name}: infer_shape returned {len(inferred)} shapes "
+                f"for {len(self.outputs)} outputs"
+            )
+        return [tuple(shape) for shape in inferred]
+
+    def _infer(self, shapes: Sequence[Sequence[int]], arguments: Mapping[str, Any]) -> Any:
+        if self.infer_shape is common_shape and len(set(map(tuple, shapes))) > 1:
+            shown = ", ".join(f"{n} {tuple(s)}" for n, s in zip(self.inputs, shapes, strict=True))
+            raise ShapeError(f"{self.name}: the inputs must have one shape, got {shown}")
         wanted = inspect.signature(self.infer_shape).parameters
-        attributes = {name: arguments[name] for name in self.attributes if name in wanted}
-        return self.infer_shape(*(arguments[name].shape for name in self.inputs), **attributes)
+        given = {**self.attributes, **arguments}
+        try:
+            return self.infer_shape(
+                *shapes, **{n: given[n] for n in self.attributes if n in wanted}
+            )
+        except ValueError as error:
+            raise ShapeError(f"{self.name}: {error}") from None
+
+
+class ShapeError(ValueError):
+    """An operator's `infer_shape` refuses a call."""

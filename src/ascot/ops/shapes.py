@@ -1,8 +1,9 @@
 """Shape rules that several operators share."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
-from ascot.ops.operator import Shape
+Shape: TypeAlias = tuple[int, ...]
 
 UNKNOWN_SIZE = -1
 UNKNOWN_RANK = -2
@@ -14,6 +15,11 @@ def is_dynamic(shape: Sequence[int]) -> bool:
 
 
 def shape_of_first(shape: Sequence[int], *others: Sequence[int]) -> Shape:
+    return tuple(shape)
+
+
+def common_shape(shape: Sequence[int], *others: Sequence[int]) -> Shape:
+    """A record's default. With this one, the record refuses inputs whose shapes differ."""
     return tuple(shape)
 
 

@@ -18,7 +18,7 @@ from ascot.ascendc.module import Module
 from ascot.core.dtypes import DType, native
 from ascot.devkit.export.folder import write_folder
 from ascot.devkit.export.prototype import Attribute, Tensor, kernel_dtype
-from ascot.devkit.export.sources import prepare_export
+from ascot.devkit.export.sources import kernel_source, prepare_export
 from ascot.ops.operator import Operator, Shape
 from ascot.ops.tiling import Platform, Tiling
 
@@ -69,10 +69,8 @@ class CompiledExport:
             raise ValueError(f"{self._operator.name}: the exported host code refuses this call")
         return result.raw
 
-    def tiling(self, platform: Platform, *arguments: Any) -> Tiling:
-        """Return the C++ tiling function's result, which must be the Python one's."""
-        assert self._operator.tiling
-        expected = self._operator.tiling(platform, *arguments)
+    def cpp_tiling(self, struct: type[asc.Struct], platform: Platform, *arguments: Any) -> Tiling:
+        """Return the C++ tiling function's result, whose data is a `struct`."""
         words = list(platform.as_dict().values())
         for parameter, value in zip(self._prototype.tiling_arguments, arguments, strict=True):
             if isinstance(parameter, Tensor):
@@ -80,10 +78,16 @@ class CompiledExport:
                 words += [*_words(parameter, value.shape), value.size, dtypes.index(value.dtype)]
             else:
                 words += _words(parameter, value)
-        struct = type(expected.data)
         layout = np.dtype([("numbers", np.int64, 4), ("data", struct.struct_layout)])
         result = np.frombuffer(self._call("ascot_tiling", words, layout.itemsize), layout)[0]
-        found = Tiling(_read_struct(struct, result["data"]), *result["numbers"].tolist())
+        return Tiling(_read_struct(struct, result["data"]), *result["numbers"].tolist())
+
+    def tiling(self, platform: Platform, *arguments: Any) -> Tiling:
+        """Return the C++ tiling function's result, which must be the Python one's."""
+        assert self._operator.tiling
+        # Python goes first: it raises where C++ would divide by zero.
+        expected = self._operator.tiling(platform, *arguments)
+        found = self.cpp_tiling(type(expected.data), platform, *arguments)
         same_data = _agree(found.data.as_dict(), expected.data.as_dict())
         if not same_data or replace(found, data=expected.data) != expected:
             raise ValueError(f"the exported tiling gives {found}, but Python's gives {expected}")
@@ -130,5 +134,5 @@ def _agree(found: Any, expected: Any) -> bool:
 def exported(operator: Operator, soc: str | None = None) -> Operator:
     """Return the operator with its export for a kernel and a tiling function."""
     compiled = CompiledExport(operator, soc)
-    kernel = operator.kernel if hasattr(operator.kernel, "source") else compiled
-    return replace(operator, kernel=kernel, tiling=compiled.tiling)
+    kernel = operator.kernel if kernel_source(operator) else compiled
+    return replace(operator, kernel=kernel, tiling=compiled.tiling, variants={})

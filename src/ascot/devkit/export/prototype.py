@@ -4,7 +4,6 @@ import inspect
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,14 +11,19 @@ import numpy as np
 from ascot import asc
 from ascot.ascendc.translate.spelling import identifier
 from ascot.core.dtypes import BOOL, DType
+from ascot.ops.attributes import type_of
+from ascot.ops.built_in import extras
 from ascot.ops.case import Case
+from ascot.ops.draw import draw
 from ascot.ops.operator import Operator
+from ascot.ops.signatures import signatures
 
 # The attribute that gives the output's dtype, where no input has it.
 DTYPE_ATTRIBUTE = "dtype"
 # Local variables of the generated code.
 _TAKEN = "context workspace tiling tiling_data platform chip plan ub_bytes inferred info host"
 _ATTRIBUTE_KINDS = {"b": "Bool", "i": "Int", "u": "Int", "f": "Float"}
+_DECLARED_KINDS = {bool: "Bool", int: "Int", float: "Float", list[int]: "ListInt"}
 _JSON_KINDS = {"Bool": "bool", "Int": "int", "Float": "float", "ListInt": "list_int"}
 _CANN_DTYPES = {"float32": "float", "float64": "double"}
 
@@ -101,11 +105,14 @@ def _named_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
 
 
 def _attribute_kind(operator: Operator, name: str, annotation: object, dtype: DType) -> str:
-    """From the annotation, or failing that from the value in one of the operator's cases."""
+    """As declared. For a built-in's, from the annotation or the value in one of its cases."""
+    if declared := _DECLARED_KINDS.get(type_of(operator.attributes.get(name, object))):
+        return declared
     written = getattr(annotation, "__name__", annotation)
     if written in ("int", "float", "bool"):
         return str(written).capitalize()
-    example = np.asarray(operator.cases(Case((2, 32), dtype)).get(name))
+    drawn = draw(operator, next(iter(operator.dtypes)), Case((2, 32), dtype))
+    example = np.asarray(drawn.arguments.get(name))
     kind = _ATTRIBUTE_KINDS.get(example.dtype.kind, "")
     if example.ndim == 0 and kind:
         return kind
@@ -125,16 +132,13 @@ def read_prototype(operator: Operator, family: str) -> Prototype:
         taken.add(spelled := identifier(name, taken))
         return spelled
 
-    own = [name for name in operator.inputs if name in operator.input_dtypes]
-    columns = [operator.dtypes[family], *(operator.input_dtypes[name] for name in own)]
-    combinations = list(product(*columns))
-    names = {name: c_name(name) for name in (*operator.inputs, *operator.outputs)}
-    leader = next(name for name in names if name not in own)
+    combinations = signatures(operator, family)
+    columns = {name: [each[name] for each in combinations] for name in operator.tensors}
+    names = {name: c_name(name) for name in operator.tensors}
 
     def tensor(side: str, position: int, name: str) -> Tensor:
-        column = own.index(name) + 1 if name in own else 0
-        dtypes = [np.dtype(combination[column]) for combination in combinations]
-        return Tensor(names[name], side, position, dtypes, names[name if column else leader])
+        alike = next(other for other in columns if columns[other] == columns[name])
+        return Tensor(names[name], side, position, columns[name], names[alike])
 
     inputs = [tensor("Input", *each) for each in enumerate(operator.inputs)]
     outputs = [tensor("Output", *each) for each in enumerate(operator.outputs)]
@@ -142,18 +146,20 @@ def read_prototype(operator: Operator, family: str) -> Prototype:
     # Where host code prepares a launch, the launch's attributes are the tiling function's.
     after_inputs = _named_parameters(operator.tiling)[1 + len(inputs) :]
     launched = (
-        [p.name for p in after_inputs[: -len(outputs)]] if operator.host else operator.attributes
+        [p.name for p in after_inputs[: -len(outputs)]]
+        if extras(operator).host
+        else operator.attributes
     )
     annotations = dict(zip(launched, (p.annotation for p in after_inputs), strict=False))
     for_shape = [
         p for p in _named_parameters(operator.infer_shape) if p.name in operator.attributes
     ]
     annotations = dict.fromkeys(launched) | {p.name: p.annotation for p in for_shape} | annotations
-    if leader in operator.outputs:
+    if not inputs:
         annotations.setdefault(DTYPE_ATTRIBUTE, int)
     attributes = {
         name: Attribute(
-            c_name(name), _attribute_kind(operator, name, hint, outputs[0].dtypes[0]), at
+            c_name(name), _attribute_kind(operator, name, hint, (inputs + outputs)[0].dtypes[0]), at
         )
         for at, (name, hint) in enumerate(annotations.items())
     }

@@ -149,7 +149,7 @@ class _Exporter:
 
         common = Linker(self.program)
         struct = self.render("tiling_data.h", common, code=common.define(data.c))
-        source: Path | None = getattr(operator.kernel, "source", None)
+        source = kernel_source(operator)
         files = _copy_of_kernel(source, name) if source else self._kernel_files(common.fork(), data)
         header = f"op_kernel/{name}_tiling_data.h"
         if files.get(header, struct) != struct:  # the kernel has its own
@@ -199,6 +199,12 @@ class _Exporter:
             f"op_kernel/{prototype.name}.h": self.render("kernel.h", linker, code=code),
             f"op_kernel/{prototype.name}.cpp": self.render("entry.cpp", linker, **entry),
         }
+
+
+def kernel_source(operator: Operator) -> Path | None:
+    """The kernel's file, if it is written in Ascend C."""
+    kernel = operator.kernel
+    return kernel if isinstance(kernel, Path) else getattr(kernel, "source", None)
 
 
 def _copy_of_kernel(source: Path, name: str) -> dict[str, str]:

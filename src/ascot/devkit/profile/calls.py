@@ -7,8 +7,9 @@ import numpy as np
 
 from ascot.core.arrays import Array
 from ascot.core.dtypes import MASK_DTYPES, DType
-from ascot.ops.ascend import require_dtype, run_on_device
+from ascot.ops.ascend import run_on_device
 from ascot.ops.case import MASK_PATTERNS, Case
+from ascot.ops.draw import draw
 from ascot.ops.operator import Operator, Shape
 from ascot.sim import Device
 
@@ -41,9 +42,7 @@ def plain_case(shape: Shape, dtype: DType, mask: str = "random") -> Case:
 
 def run_case(operator: Operator, device: Device, case: Case) -> Array:
     """Returns the output. The launches are in `device.launches`."""
-    require_dtype(operator, device.soc, case.dtype)
-    arguments = operator.cases(case)
-    shape = operator.output_shape(arguments)
-    outputs = {name: np.zeros(shape, case.dtype) for name in operator.outputs}
+    arguments, described = draw(operator, device.soc.family, case)
+    outputs = {name: np.zeros(*output) for name, output in described.items()}
     run_on_device(operator, device, **arguments | outputs)
     return outputs[operator.outputs[0]]

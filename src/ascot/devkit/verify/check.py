@@ -1,17 +1,18 @@
 """Runs one case on one back end, and says how its result differs from the reference's."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import bits_dtype
+from ascot.devkit.verify.compare import differences, poisoned
 from ascot.devkit.verify.targets import Target
+from ascot.ops.blame import blame
 from ascot.ops.case import Case
-from ascot.ops.operator import Operator
-
-SHOWN_DIFFERENCES = 5
+from ascot.ops.draw import Drawn, draw
+from ascot.ops.operator import Operator, ShapeError
+from ascot.sim import KernelError
 
 
 @dataclass(frozen=True)
@@ -23,63 +24,76 @@ class Failure:
     command: str = ""
 
 
-def check_case(operator: Operator, target: Target, case: Case) -> Failure | None:
-    # A fresh copy of the case, because drawing from it moves its generator.
-    arguments = operator.cases(replace(case))
-    (output,) = operator.outputs
-    inputs = {name: value for name, value in arguments.items() if name != output}
-    expected = np.asarray(operator.reference(**inputs))
-    out = arguments[output] if output in arguments else poisoned(expected)
-    kept = {
-        name: value.copy()
-        for name, value in inputs.items()
-        if isinstance(value, np.ndarray) and value is not out
+def _expected(operator: Operator, drawn: Drawn, inputs: dict[str, Any]) -> dict[str, Array]:
+    """The reference's results, rounded to the outputs' dtypes."""
+    with np.errstate(all="ignore"):  # inf and NaN are results, not faults
+        results = operator.reference(**inputs)
+        results = results if isinstance(results, tuple) else (results,)
+        if len(results) != len(operator.outputs) or any(each is None for each in results):
+            raise TypeError(f"the reference must return {', '.join(operator.outputs)}")
+        expected = {}
+        for (name, (shape, dtype)), result in zip(drawn.outputs.items(), results, strict=True):
+            # A copy, in case the result is an input that the back end goes on to overwrite.
+            expected[name] = np.array(result, dtype)
+            # A built-in's options, such as a region, may ask for a part of the result.
+            if expected[name].shape != shape and inputs.keys() <= set(operator.parameters):
+                raise ValueError(
+                    f"the reference gives {name} the shape {np.shape(result)}, "
+                    f"but infer_shape gives it {shape}"
+                )
+    return expected
+
+
+def _problems(operator: Operator, target: Target, case: Case, drawn: Drawn) -> list[str]:
+    inputs = {name: value for name, value in drawn.arguments.items() if name not in drawn.outputs}
+    copies = {name: x.copy() for name, x in inputs.items() if isinstance(x, np.ndarray)}
+    expected = _expected(operator, drawn, inputs)
+    outputs = {
+        name: drawn.arguments[name] if name in drawn.arguments else poisoned(values)
+        for name, values in expected.items()
     }
+    with target.setting(case):
+        target.run(**inputs, **outputs)
+    problems = []
+    for name, out in outputs.items():
+        problems += differences(name, expected[name], out, operator.tolerance)
+    for name, before in copies.items():
+        if not any(inputs[name] is out for out in outputs.values()):
+            problems += differences(f"input {name}", before, inputs[name])
+    return problems
+
+
+def check_case(operator: Operator, target: Target, case: Case) -> Failure | None:
+    """Raises a ShapeError for a case that the operator does not take."""
+    arguments: dict[str, Any] = {}
     try:
-        with target.setting(case):
-            target.run(**inputs, **{output: out})
+        drawn = draw(operator, target.backend, case)
+        arguments = drawn.arguments
+        problem = _problems(operator, target, case, drawn)
+    except ShapeError:
+        raise
     except Exception as error:
         problem = describe_error(error)
-    else:
-        problem = differences(output, expected, out)
-        for name, before in kept.items():
-            problem += differences(f"input {name}", before, inputs[name])
     if not problem:
         return None
-    described = [_describe(name, value, value is out) for name, value in inputs.items()]
-    title = f"shape {case.shape}, {case.dtype}, {case.pattern} mask, seed {case.seed}"
+    written = [arguments[name] for name in operator.outputs if name in arguments]
+    described = [
+        _describe(name, value, any(value is out for out in written))
+        for name, value in arguments.items()
+        if name not in operator.outputs
+    ]
+    # Only an operator with a mask, or the like, draws on the pattern.
+    pattern = "" if case.pattern == "random" else f", {case.pattern} masks"
+    title = f"shape {case.shape}, {case.dtype}{pattern}, seed {case.seed}"
     cores = f", {case.cores} core{'s' if case.cores > 1 else ''}" if case.cores else ""
     return Failure(title + cores, described, problem)
 
 
 def describe_error(error: Exception) -> list[str]:
-    return f"{type(error).__name__}: {error}".splitlines()
-
-
-def poisoned(expected: Array) -> Array:
-    """An output in which every bit is wrong, so that a byte left unwritten shows."""
-    return np.array(~_bits(expected), order="C").view(expected.dtype)
-
-
-def differences(name: str, expected: Array, actual: Array) -> list[str]:
-    wrong = _bits(expected) != _bits(actual)
-    if not wrong.any():
-        return []
-    lines = [f"{name}: {np.count_nonzero(wrong)} of {expected.size} elements differ"]
-    for place in np.flatnonzero(wrong)[:SHOWN_DIFFERENCES]:
-        index = tuple(int(i) for i in np.unravel_index(place, expected.shape))
-        lines.append(
-            f"  at {list(index)}: expected {_show(expected, index)}, got {_show(actual, index)}"
-        )
-    return lines
-
-
-def _bits(array: Array) -> Array:
-    return array.view(bits_dtype(array.dtype))
-
-
-def _show(array: Array, index: tuple[int, ...]) -> str:
-    return f"{array[index]} (0x{int(_bits(array)[index]):0{2 * array.itemsize}x})"
+    # A finding has its own file and line.
+    return (
+        f"KernelError: {error}" if isinstance(error, KernelError) else blame(error)
+    ).splitlines()
 
 
 def _describe(name: str, value: Any, in_place: bool) -> str:

@@ -24,6 +24,8 @@ _LONG_ROWS: tuple[Shape, ...] = ((3, 40_003), (2, 32_768), (4100, 3), (9000, 32)
 # Several tiles for each of a few cores, and for every core.
 _MANY_TILES = 2**18
 _MANY_TILES_ON_EVERY_CORE = 2**20 + 3
+# A kernel that works a row at a time takes long over more.
+_MOST_RANDOM_ROWS = 512
 
 
 def _shapes(rng: np.random.Generator) -> Iterator[Shape]:
@@ -60,7 +62,7 @@ def _simulated_shapes(rng: np.random.Generator, cores: int) -> Iterator[tuple[Sh
     yield (_MANY_TILES_ON_EVERY_CORE,), cores
     while True:
         size = int(_MANY_TILES ** math.sqrt(rng.random()))
-        rows = int(size ** rng.random())
+        rows = int(min(size, _MOST_RANDOM_ROWS) ** rng.random())
         shape = (size,) if rng.integers(2) else (rows, size // rows)
         yield shape, next(counts) if rng.integers(2) else int(rng.integers(1, cores + 1))
 

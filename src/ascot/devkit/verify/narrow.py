@@ -6,6 +6,7 @@ from ascot.core.dtypes import DType, names
 from ascot.devkit.verify.targets import Target
 from ascot.ops.case import Case
 from ascot.ops.operator import Operator, Shape
+from ascot.ops.signatures import leading_dtypes
 from ascot.sim import Device
 
 
@@ -21,7 +22,7 @@ class Selection:
 
 
 def narrow(operator: Operator, target: Target, selection: Selection) -> Target:
-    dtypes = list(operator.dtypes[target.soc.family if target.soc else "cpu"])
+    dtypes = leading_dtypes(operator, target.backend)
     if selection.dtype is not None:
         if selection.dtype not in dtypes:
             raise TypeError(

@@ -10,10 +10,12 @@ from ascot.core.cpu import INSTRUCTION_SETS, instruction_set
 from ascot.core.dtypes import DType
 from ascot.devkit.verify.generate import generate_cases, generate_simulated_cases, quick_cases
 from ascot.ops.ascend import choose_device, run_on_device
+from ascot.ops.built_in import BuiltIn
 from ascot.ops.case import Case
 from ascot.ops.cuda.devices import default_device
 from ascot.ops.cuda.transfer import on_arrays
 from ascot.ops.operator import Operator
+from ascot.ops.signatures import leading_dtypes
 from ascot.sim import Device, KernelError
 from ascot.sim.soc import SoC, find_soc
 
@@ -30,6 +32,11 @@ class Target:
     acceptance_dtypes: Sequence[DType] = ()
     soc: SoC | None = None
 
+    @property
+    def backend(self) -> str:
+        """Its key in the record's `dtypes`."""
+        return self.soc.family if self.soc else "cpu"
+
 
 def _run_on_cpu(kernel: Callable[..., None], isa: str, /, **arguments: Any) -> None:
     with instruction_set(isa):
@@ -39,8 +46,10 @@ def _run_on_cpu(kernel: Callable[..., None], isa: str, /, **arguments: Any) -> N
 def _cpu_targets(operator: Operator, quick: bool) -> list[Target]:
     if not operator.cpu:
         return []
-    dtypes = operator.dtypes["cpu"]
+    dtypes = leading_dtypes(operator, "cpu")
     cases = quick_cases(dtypes) if quick else generate_cases(dtypes)
+    if not isinstance(operator, BuiltIn):  # the instruction sets are those of our own extension
+        return [Target("cpu", cases, operator.cpu)]
     return [
         Target(
             f"cpu:{isa}",
@@ -55,7 +64,7 @@ def _cpu_targets(operator: Operator, quick: bool) -> list[Target]:
 def _gpu_targets(operator: Operator, quick: bool) -> list[Target]:
     if not operator.gpu or not default_device():
         return []
-    dtypes = operator.dtypes["cpu"]
+    dtypes = leading_dtypes(operator, "cpu")
     cases = quick_cases(dtypes) if quick else generate_cases(dtypes, streaming=False)
     name = "cuda" if default_device() == "cuda" else "cuda:interpreter"
     return [Target(name, cases, on_arrays(operator))]
@@ -72,7 +81,7 @@ def _run_simulated(operator: Operator, soc: SoC, /, **arguments: Any) -> None:
 
 
 def _sim_target(operator: Operator, soc: SoC, quick: bool, kind: str) -> Target:
-    dtypes = operator.dtypes[soc.family]
+    dtypes = leading_dtypes(operator, soc.family)
     return Target(
         f"{kind}:{soc.family if soc == find_soc(soc.family) else soc.name}",
         (quick_cases if quick else generate_simulated_cases)(dtypes, soc.cores),

@@ -12,7 +12,7 @@ from ascot.ops.shapes import is_dynamic
 NAME = "masked_scatter"
 CPU_DTYPES = VALUE_DTYPES
 ASCEND_DTYPES = (FLOAT16, FLOAT32, BFLOAT16, *map(np.dtype, ("i1", "u1", "i2", "i4", "i8")), BOOL)
-ASCEND_MASK_DTYPES = (BOOL,)
+ASCEND_COMBINATIONS = tuple((dtype, BOOL, dtype, dtype) for dtype in ASCEND_DTYPES)
 CHECKS = ("enough", "exact", "none")
 
 

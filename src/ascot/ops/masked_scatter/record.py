@@ -1,17 +1,26 @@
+from ascot.ops.built_in import BuiltIn
 from ascot.ops.cuda.devices import lazy_gpu
-from ascot.ops.masked_scatter import cases, cpu, definition, host, kernel, tiling, workloads
-from ascot.ops.operator import Operator
+from ascot.ops.masked_scatter import (
+    cases,
+    cpu,
+    definition,
+    example,
+    host,
+    kernel,
+    tiling,
+    workloads,
+)
 from ascot.ops.shapes import shape_of_first
 
-OPERATOR = Operator(
+OPERATOR = BuiltIn(
     name=definition.NAME,
     inputs=("x", "mask", "updates"),
-    dtypes={"cpu": definition.CPU_DTYPES, "ascend910b": definition.ASCEND_DTYPES},
-    input_dtypes={"mask": definition.ASCEND_MASK_DTYPES},
+    dtypes={"cpu": definition.CPU_DTYPES, "ascend910b": definition.ASCEND_COMBINATIONS},
     infer_shape=shape_of_first,
-    check_supported=definition.check_supported,
+    supports=definition.check_supported,
     reference=definition.reference,
     cases=cases.cases,
+    example=example.arguments,
     tiling=tiling.masked_scatter_tiling,
     kernel=kernel.masked_scatter,
     host=host.launches,

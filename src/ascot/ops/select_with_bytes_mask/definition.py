@@ -13,6 +13,9 @@ NAME = "select_with_bytes_mask"
 CPU_DTYPES = VALUE_DTYPES
 ASCEND_DTYPES = (FLOAT16, FLOAT32)
 ASCEND_MASK_DTYPES = (BOOL, *map(np.dtype, ("u1", "i1", "u2", "i2", "u4", "i4")))
+ASCEND_COMBINATIONS = tuple(
+    (dtype, dtype, mask, dtype) for dtype in ASCEND_DTYPES for mask in ASCEND_MASK_DTYPES
+)
 
 
 def cut_shape(mask: Shape, tensor: Shape) -> Shape:

@@ -1,20 +1,29 @@
+from ascot.ops.built_in import BuiltIn
 from ascot.ops.cuda.devices import lazy_gpu
-from ascot.ops.operator import Operator
-from ascot.ops.select_with_bytes_mask import cases, cpu, definition, host, kernel, tiling, workloads
+from ascot.ops.select_with_bytes_mask import (
+    cases,
+    cpu,
+    definition,
+    example,
+    host,
+    kernel,
+    tiling,
+    workloads,
+)
 
-OPERATOR = Operator(
+OPERATOR = BuiltIn(
     name=definition.NAME,
     inputs=("src0", "src1", "mask"),
     dtypes={
         "cpu": definition.CPU_DTYPES,
-        "ascend910b": definition.ASCEND_DTYPES,
-        "ascend310p": definition.ASCEND_DTYPES,
+        "ascend910b": definition.ASCEND_COMBINATIONS,
+        "ascend310p": definition.ASCEND_COMBINATIONS,
     },
-    input_dtypes={"mask": definition.ASCEND_MASK_DTYPES},
     infer_shape=definition.infer_shape,
-    check_supported=definition.check_supported,
+    supports=definition.check_supported,
     reference=definition.reference,
     cases=cases.cases,
+    example=example.arguments,
     tiling=tiling.select_with_bytes_mask_tiling,
     kernel=kernel.select_with_bytes_mask,
     host=host.launches,

@@ -1,9 +1,9 @@
+from ascot.ops.built_in import BuiltIn
 from ascot.ops.cuda.devices import lazy_gpu
-from ascot.ops.operator import Operator
 from ascot.ops.shapes import shape_of_first
-from ascot.ops.sign import cases, cpu, definition, kernel, tiling, workloads
+from ascot.ops.sign import cases, cpu, definition, example, kernel, tiling, workloads
 
-OPERATOR = Operator(
+OPERATOR = BuiltIn(
     name=definition.NAME,
     inputs=("x",),
     dtypes={
@@ -12,9 +12,10 @@ OPERATOR = Operator(
         "ascend910_93": definition.ASCEND_DTYPES,
     },
     infer_shape=shape_of_first,
-    check_supported=definition.check_supported,
+    supports=definition.check_supported,
     reference=definition.reference,
     cases=cases.cases,
+    example=example.arguments,
     tiling=tiling.sign_tiling,
     kernel=kernel.sign,
     explain=tiling.explain,

@@ -1,24 +1,27 @@
+from ascot.ops.built_in import BuiltIn
 from ascot.ops.cuda.devices import lazy_gpu
-from ascot.ops.operator import Operator
 from ascot.ops.stateless_random_uniform import (
     acceptance,
     cases,
     cpu,
     definition,
+    example,
     host,
     kernel,
     tiling,
     workloads,
 )
 
-OPERATOR = Operator(
+OPERATOR = BuiltIn(
     name=definition.NAME,
     inputs=(),
-    attributes=("shape", "seed", "offset", "dtype"),
+    # The host code checks these: an offset has 128 bits.
+    attributes=dict.fromkeys(("shape", "seed", "offset", "dtype"), object),
     dtypes={"cpu": definition.CPU_DTYPES, "ascend950": definition.ASCEND_DTYPES},
     infer_shape=definition.infer_shape,
     reference=definition.reference,
     cases=cases.cases,
+    example=example.arguments,
     acceptance={"Kolmogorov-Smirnov": acceptance.kolmogorov_smirnov},
     tiling=tiling.stateless_random_uniform_tiling,
     kernel=kernel.stateless_random_uniform,

@@ -1,0 +1,51 @@
+"""From a generated case to the arguments of a call."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ascot.core.dtypes import DType
+from ascot.ops.attributes import defaults
+from ascot.ops.case import Case
+from ascot.ops.operator import Operator, Shape
+from ascot.ops.signatures import matching
+
+# Arithmetic on inf or NaN is undefined there.
+_FINITE_ONLY = "ascend310p"
+
+
+class Drawn(NamedTuple):
+    # The inputs and attributes, and any output that is to be an input's array.
+    arguments: dict[str, Any]
+    outputs: dict[str, tuple[Shape, DType]]
+
+
+def _default_arguments(operator: Operator, backend: str, case: Case) -> dict[str, Any]:
+    if operator.tolerance == 0 and backend != _FINITE_ONLY:
+        return {name: case.values(dtype=case.dtypes[name]) for name in operator.inputs}
+    special = backend != _FINITE_ONLY and case.choose([False, False, True])
+    return {
+        name: case.numbers(dtype=case.dtypes[name], special=special) for name in operator.inputs
+    }
+
+
+def draw(operator: Operator, backend: str, case: Case) -> Drawn:
+    """Raises a ShapeError if the operator refuses the case's shapes."""
+    choices = matching(operator, backend, {operator.tensors[0]: case.dtype})
+    signature = choices[case.seed % len(choices)]
+    # A copy in any case, because drawing from a case moves its generator.
+    case = replace(case, dtypes=signature)
+    given = operator.cases(case) if operator.cases else _default_arguments(operator, backend, case)
+    arguments = complete(operator, given, "cases")
+    shapes = zip(operator.outputs, operator.output_shapes(arguments), strict=True)
+    return Drawn(arguments, {name: (shape, signature[name]) for name, shape in shapes})
+
+
+def complete(operator: Operator, given: Any, source: str) -> dict[str, Any]:
+    """What the record's function `source` returned, with the defaults that it left out."""
+    if not isinstance(given, dict):
+        got = type(given).__name__
+        raise TypeError(f"{operator.name}: {source} must return a dict of arguments, got {got}")
+    arguments = given | defaults(operator.attributes) | given
+    if missing := [n for n in (*operator.inputs, *operator.attributes) if n not in arguments]:
+        raise TypeError(f"{operator.name}: {source} gives no {', '.join(missing)}")
+    return arguments
