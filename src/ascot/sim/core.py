@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -43,6 +44,7 @@ class Core:
         self.architecture = self.soc.architecture
         self.site = grid.site
         self.site_is_given = False  # set by a front end whose kernels are not Python
+        self.respell: Callable[[str], str] = str  # puts findings in such a front end's names
         self.known_sites = grid.known_sites
         self.ub = UnifiedBuffer(grid.ub_bytes)
         self.pipes = Pipes(index, grid.auto_sync, grid.launch.journal, index % grid.cores)
@@ -59,7 +61,7 @@ class Core:
     def fail(self, kind: Kind, message: str, fix: str = "", site: Site | None = None) -> NoReturn:
         """Stop the launch with an error, at the current line unless `site` is given."""
         self.settle_scalars()  # a fault among those came first
-        error = KernelError(Finding(kind, *(site or self.site), self.index, message, fix))
+        error = KernelError(self._finding(kind, site or self.site, message, fix))
         if error.file not in _DEBUGGER_PROMPTS:  # a slip there need not end the launch
             self.grid.error = self.grid.error or error
         raise error
@@ -69,7 +71,10 @@ class Core:
         site = site or self.site
         if (kind, site) not in self.grid.warned:
             self.grid.warned.add((kind, site))
-            self.grid.launch.warnings.append(Finding(kind, *site, self.index, message, fix))
+            self.grid.launch.warnings.append(self._finding(kind, site, message, fix))
+
+    def _finding(self, kind: Kind, site: Site, message: str, fix: str) -> Finding:
+        return Finding(kind, *site, self.index, self.respell(message), self.respell(fix))
 
     def require(self, name: str, dtype: str) -> None:
         """Fail unless this SoC has instruction `name` for `dtype`."""
