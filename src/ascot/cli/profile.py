@@ -104,7 +104,7 @@ def _run_operator(
     soc: str | None,
     cores: int | None,
 ) -> str:
-    from ascot.devkit.profile.calls import plain_case, run_case
+    from ascot.devkit.profile.calls import run_plain_case
     from ascot.ops.ascend import choose_device
     from ascot.ops.signatures import leading_dtypes
     from ascot.sim import Device, KernelError
@@ -112,13 +112,13 @@ def _run_operator(
     operator = load_operator(name, variant)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
     kind = leading_dtypes(operator, device.soc.family)[0] if dtype is None else parse_dtype(dtype)
-    case = plain_case(parse_shape(shape, _MAX_ELEMENTS), kind, "random" if mask is None else mask)
+    sizes = parse_shape(shape, _MAX_ELEMENTS)
     try:
-        run_case(operator, device, case)
+        run_plain_case(operator, device, sizes, kind, mask)
     except KernelError as error:
         print(error, file=sys.stderr)
         raise typer.Exit(FAILED_CHECK) from None
-    return f"{operator.name} {case.shape} {kind}" + (f", mask {mask}" if mask else "")
+    return f"{operator.name} {sizes} {kind}" + (f", mask {mask}" if mask else "")
 
 
 def _run_script(script: str, args: list[str] | None, soc: str | None, cores: int | None) -> str:

@@ -15,9 +15,9 @@ from ascot.sim.pipes import Pipe
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = {Pipe.MTE2: "#0072b2", Pipe.V: "#e69f00", Pipe.S: "#cc79a7", Pipe.MTE3: "#009e73"}
-_COLUMNS = 2000
-# Beyond this many spans in a row, lines between them would hide them.
-_MOST_OUTLINED = 100
+_COLUMNS = 1100  # no more than the picture has pixels
+# Lines around a span that is a smaller part of the launch than this would hide it.
+_LEAST_OUTLINED = 1 / 150
 
 _Timeline = Mapping[tuple[int, Pipe], Sequence[Span]]
 
@@ -34,32 +34,35 @@ def _shaded(spans: Sequence[Span], pipe: Pipe, cycles: int) -> Array:
     return pixels
 
 
+def _draw_band(axes: Axes, row: int, pixels: list[Array], cycles: int) -> None:
+    extent = 0, cycles, row + 0.43, row - 0.43
+    axes.imshow(pixels, aspect="auto", extent=extent, interpolation="nearest")
+
+
+def _label(axes: Axes, bands: list[str], title: str) -> None:
+    axes.set_yticks(range(len(bands)), bands)
+    axes.set_ylim(len(bands) - 0.5, -0.5)
+    axes.set_title(title, loc="left", size=10)
+
+
 def _draw_one_core(axes: Axes, summary: Summary, spans: _Timeline, cycles: int) -> None:
     core = summary.last_core
     for row, pipe in enumerate(PIPE_TITLES):
         own = spans.get((core, pipe), ())
-        extent = 0, cycles, row + 0.4, row - 0.4
-        axes.imshow([_shaded(own, pipe, cycles)], aspect="auto", extent=extent)
-        if len(own) <= _MOST_OUTLINED:
-            axes.vlines([span.start for span in own], *extent[2:], "white", linewidth=0.6)
+        _draw_band(axes, row, [_shaded(own, pipe, cycles)], cycles)
+        wide = [span[:2] for span in own if span.end - span.start > cycles * _LEAST_OUTLINED]
+        axes.vlines(np.unique(wide), row - 0.5, row + 0.5, "white", linewidth=0.6)
     shares = summary.pipe_shares(summary.cores[core])
     labels = [f"{title} {shares[pipe.name]:.0%}" for pipe, title in PIPE_TITLES.items()]
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_title(f"core {core}, the last to finish", loc="left", size=10)
+    _label(axes, labels, f"core {core}, the last to finish")
 
 
 def _draw_all_cores(axes: Axes, summary: Summary, spans: _Timeline, cycles: int) -> None:
     cores = len(summary.cores)
-    rows = [
-        _shaded(spans.get((core, pipe), ()), pipe, cycles).astype(np.float32)
-        for core in range(cores)
-        for pipe in PIPE_TITLES
-    ]
-    axes.imshow(rows, aspect="auto", extent=(0, cycles, cores - 0.5, -0.5))
-    axes.locator_params("y", integer=True, min_n_ticks=1)
-    axes.set_ylabel("core")
-    axes.set_title("every core, with its pipes in the same order", loc="left", size=10)
+    for row, pipe in enumerate(PIPE_TITLES):
+        rows = [_shaded(spans.get((core, pipe), ()), pipe, cycles) for core in range(cores)]
+        _draw_band(axes, row, rows, cycles)
+    _label(axes, list(PIPE_TITLES.values()), f"cores 0 to {cores - 1}, downwards in each band")
 
 
 def plot(summary: Summary, title: str, path: Path) -> None:

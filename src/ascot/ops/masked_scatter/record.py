@@ -5,6 +5,8 @@ from ascot.ops.masked_scatter import (
     cpu,
     definition,
     example,
+    fast_kernel,
+    fast_tiling,
     host,
     kernel,
     tiling,
@@ -23,6 +25,13 @@ OPERATOR = BuiltIn(
     example=example.arguments,
     tiling=tiling.masked_scatter_tiling,
     kernel=kernel.masked_scatter,
+    variants={
+        "fast": {
+            "tiling": fast_tiling.masked_scatter_fast_tiling,
+            "kernel": fast_kernel.masked_scatter_fast,
+            "explain": fast_tiling.explain,
+        }
+    },
     host=host.launches,
     explain=tiling.explain,
     cpu=cpu.masked_scatter,
