@@ -66,6 +66,7 @@ def test_fault_is_found_at_its_line_and_the_next_launch_is_clean(findings, name)
         ("cube_position", "does not model TPosition::A1."),
         ("failed_assertion", "Assertion failed: !faulty"),
         ("division_by_zero", "by zero"),
+        ("division_that_overflows", "by -1"),
         ("compute_straight_after_a_copy", "Abs on V reads"),
         ("compute_straight_after_a_copy", "DataCopy on MTE2 writes them at pitfalls.cpp:"),
         ("compute_straight_after_a_copy", "SetFlag and WaitFlag of HardEvent::MTE2_V"),

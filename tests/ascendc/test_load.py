@@ -54,6 +54,30 @@ def test_template_arguments(load_text):
         load_text(text)
 
 
+def test_template_arguments_may_be_macros_and_dtype_names(load_text):
+    text = f"#define MODE 3\ntemplate <class T, int n>\n{store('sizeof(T) * n')}"
+    assert stored(load_text(text, template_args=["bf16", "MODE"])) == 6
+
+
+def test_define_may_be_infinite(load_text):
+    text = store("(LOW < -1e308) + 2 * (HIGH > 1e308) + 4 * (NONE != NONE)")
+    defines = {"LOW": -np.inf, "HIGH": np.float32("inf"), "NONE": np.nan}
+    assert stored(load_text(text, defines=defines)) == 7
+
+
+def test_report_quotes_the_file_as_last_loaded(load_text):
+    for condition in ("1 > 2", "30 > 40"):
+        with pytest.raises(sim.KernelError) as caught:
+            load_text(f"__global__ void k() {{ ASSERT({condition}); }}").k[1]()
+        assert f"{{ ASSERT({condition}); }}" in str(caught.value)
+
+
+def test_struct_name_stays_a_name(load_text):
+    tiling = type("A {}; struct B", (asc.Struct,), {"n": asc.Field(asc.int32)})
+    with pytest.raises(ValueError, match="not a C identifier"):
+        load_text(store(1), tiling=tiling)
+
+
 def test_tiling_class_defines_the_struct(load_text):
     class Inner(asc.Struct, pack=1):
         flag = asc.Field(asc.uint8)
@@ -83,6 +107,7 @@ def test_tiling_class_defines_the_struct(load_text):
         (store("\nAscendC::Matmul()"), r"kernel.cpp:3:\d+: error: .*Matmul"),
         ('#include "missing.h"', "missing.h"),
         ("__global__ void k(GM_ADDR t) { GET_TILING_DATA(d, t); }", "give_load_a_tiling_struct"),
+        ("#if TILING_KEY_VAR == 1\n#endif", "#if needs load"),
         (f'extern "C" int elsewhere(); {store("elsewhere()")}', "elsewhere"),
     ],
 )

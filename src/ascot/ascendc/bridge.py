@@ -13,7 +13,7 @@ from ascot.asc.context import not_modelled
 from ascot.ascendc.arguments import Arguments
 from ascot.ascendc.names import FUNCTIONS, METHODS
 from ascot.ascendc.wire import Wire, literal
-from ascot.ascendc.wording import AscendCCore
+from ascot.ascendc.wording import in_ascend_c
 from ascot.core.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import Site
@@ -70,7 +70,7 @@ class Bridge:
     def run(self, entry: Any) -> None:
         """Call the compiled function `entry`, and raise what stopped it, if anything did."""
         self._core.site_is_given = True
-        self._core.__class__ = AscendCCore
+        self._core.respell = in_ascend_c
         values = self._arguments.values
         block = _Block(
             ctypes.addressof(self._frame),

@@ -16,14 +16,17 @@ import platformdirs
 INCLUDE_DIR = Path(__file__).parent / "include"
 
 _COMPILE_FLAGS = (
-    # Kernels are C++17, but call `Add<T>(...)` with no namespace, which g++ allows only in C++20.
-    "-std=c++20",
     # A kernel spends its time in the simulator, so optimising would only slow the load.
     *("-O0", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"),
     # Kernels pun types and narrow in braces freely, and the chip fuses no scalar multiply-add.
     *("-w", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off"),
-    "-fsanitize=integer-divide-by-zero,null,bounds,return",  # handled in include/ascot/entry.h
+    # Handled in include/ascot/entry.h.
+    "-fsanitize=integer-divide-by-zero,signed-integer-overflow,null,return",
 )
+# Clang's "bounds" has a second check, which traps.
+_CLANG_FLAGS = ("-std=c++17", "-fsanitize=array-bounds")
+# Kernels are C++17, but call `Add<T>(...)` with no namespace, which g++ allows only in C++20.
+_GCC_FLAGS = ("-std=c++20", "-fsanitize=bounds")
 # Dropping what no entry point reaches lets a file keep host code that calls CANN's runtime.
 _LINK_FLAGS = ("-shared", "-Wl,-dead_strip" if sys.platform == "darwin" else "-Wl,--gc-sections")
 _MAX_MESSAGE_LINES = 60
@@ -59,7 +62,8 @@ def build(source: Path, preprocessed: str) -> ctypes.CDLL:
     """
     command = _compiler()
     program = os.stat(command[0])
-    recipe = (command, program.st_size, program.st_mtime_ns, _COMPILE_FLAGS, _LINK_FLAGS)
+    flags = _COMPILE_FLAGS + (_CLANG_FLAGS if "CompiledByClang" in preprocessed else _GCC_FLAGS)
+    recipe = (command, program.st_size, program.st_mtime_ns, flags, _LINK_FLAGS)
     text = os.fsencode(preprocessed)
     cache = cache_dir()
     library = cache / f"{hashlib.sha256(repr(recipe).encode() + text).hexdigest()}.so"
@@ -68,13 +72,22 @@ def build(source: Path, preprocessed: str) -> ctypes.CDLL:
         with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
             unit, compiled, linked = (Path(scratch, f"kernel.{end}") for end in ("ii", "o", "so"))
             unit.write_bytes(text)
-            _run(source, *_COMPILE_FLAGS, "-c", str(unit), "-o", str(compiled))
+            _run(source, *flags, "-c", str(unit), "-o", str(compiled))
             _run(source, *_LINK_FLAGS, str(compiled), "-o", str(linked))
             linked.replace(library)
     try:
         return ctypes.CDLL(str(library))
     except OSError as error:
         raise CompileError(f"{source} compiles but does not load: {error}") from None
+
+
+def has_compiler() -> bool:
+    """Say whether there is a C++ compiler to build with."""
+    try:
+        _compiler()
+    except FileNotFoundError:
+        return False
+    return True
 
 
 def _compiler() -> list[str]:

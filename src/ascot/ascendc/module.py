@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import linecache
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,8 +13,8 @@ from ascot import asc
 from ascot.ascendc.arguments import Arguments, Parameter, read_parameters
 from ascot.ascendc.bridge import Bridge
 from ascot.ascendc.compiler import build, preprocess
-from ascot.ascendc.entries import MARKER, callable_source, find_entries
-from ascot.ascendc.options import architecture_macros, cpp_text, user_macros
+from ascot.ascendc.entries import callable_source, find_entries, global_macro
+from ascot.ascendc.options import architecture_macros, template_argument, user_macros
 from ascot.sim.device import active_device, default_device, run_kernel
 from ascot.sim.launch import Launch
 from ascot.sim.soc import Architecture
@@ -47,11 +48,14 @@ class Module:
         return self._builds[architecture]
 
     def _compile(self, architecture: Architecture) -> dict[str, _Compiled]:
-        macros = architecture_macros(architecture) | self._macros | {"__global__": MARKER}
+        macros = (
+            architecture_macros(architecture) | self._macros | global_macro(self._template_args)
+        )
         text = preprocess(self._path, macros, self._include_dirs)
+        linecache.checkcache()  # findings quote their line, and the file may have been edited
         found = list(find_entries(text))
         entries = [entry for entry in found if entry.takes(self._template_args)]
-        library = build(self._path, callable_source(text, entries, self._template_args))
+        library = build(self._path, callable_source(text, entries))
         if not found:
             raise ValueError(f"load: {self._path} defines no __global__ function")
         if not entries or (self._template_args and not any(entry.template for entry in entries)):
@@ -147,5 +151,5 @@ def load(
     for directory in directories:
         if not directory.is_dir():
             raise FileNotFoundError(f"load: include_dirs has {directory}, which is not a folder")
-    arguments = [cpp_text(argument, "a template argument") for argument in template_args]
+    arguments = list(map(template_argument, template_args))
     return Module(source, user_macros(defines or {}, tiling), directories, arguments)

@@ -16,6 +16,7 @@ _ARCHITECTURE_MACROS = {
     ARCH_310P: {"__CCE_AICORE__": "200", "__DAV_M200__": "1"},
     ARCH_950: {"__CCE_AICORE__": "310", "__DAV_C310__": "1", "__DAV_VEC__": "1"},
 }
+_NOT_FINITE = {"inf": "__builtin_inf()", "-inf": "(-__builtin_inf())", "nan": '__builtin_nan("")'}
 _DT_NAMES = {"half": "DT_FLOAT16", "bfloat16_t": "DT_BF16"} | {
     c_type: f"DT_{c_type.removesuffix('_t').upper()}"
     for c_type in ("bool", *C_TYPES.values())
@@ -38,7 +39,7 @@ def user_macros(defines: Mapping[str, object], tiling: type[asc.Struct] | None) 
     for name, value in defines.items():
         if not (isinstance(name, str) and name.isidentifier()):
             raise ValueError(f"load: the name of a define must be an identifier, got {name!r}")
-        macros[name] = "1" if value is None else cpp_text(value, f"defines[{name!r}]")
+        macros[name] = "1" if value is None else _cpp_text(value, f"defines[{name!r}]")
         if name.startswith("DTYPE_"):
             macros[name] = _as_c_type(macros[name])
             if macros[name] in _DT_NAMES:
@@ -51,7 +52,12 @@ def user_macros(defines: Mapping[str, object], tiling: type[asc.Struct] | None) 
     return macros
 
 
-def cpp_text(value: object, where: str) -> str:
+def template_argument(value: object) -> str:
+    """Spell one of `template_args`."""
+    return _as_c_type(_cpp_text(value, "a template argument"))
+
+
+def _cpp_text(value: object, where: str) -> str:
     """Spell a string of C++, a number or a dtype."""
     if isinstance(value, str):
         if "\n" in value or "\r" in value:
@@ -60,7 +66,7 @@ def cpp_text(value: object, where: str) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, numbers.Real):
-        return str(value)
+        return _NOT_FINITE.get(str(value), str(value))
     try:
         return _c_type(value.numpy if isinstance(value, asc.DataType) else value)
     except TypeError:

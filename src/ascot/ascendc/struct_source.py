@@ -15,6 +15,8 @@ def _with_inner_structs(struct: type[Struct]) -> list[type[Struct]]:
 
 
 def _definition(struct: type[Struct]) -> str:
+    if not struct.__name__.isidentifier():
+        raise ValueError(f"the struct name {struct.__name__!r} is not a C identifier")
     fields = struct.struct_fields.values()
     members = "".join(f"    {_member(struct, field)};\n" for field in fields)
     text = f"struct {struct.__name__} {{\n{members}}};\n"

@@ -1,11 +1,8 @@
 """Findings in Ascend C's spelling, so that a report names the calls that its reader wrote."""
 
 import re
-from typing import NoReturn
 
 from ascot.ascendc.names import FUNCTIONS, METHODS
-from ascot.sim.core import Core
-from ascot.sim.findings import Kind, Site
 
 _CALLS = {name.removeprefix("adv."): c_name for name, c_name in (FUNCTIONS | METHODS).items()}
 _C_NAMES = _CALLS | {
@@ -32,20 +29,8 @@ _REWRITES = {
 
 def in_ascend_c(text: str) -> str:
     """Respell the Python API's names in a finding's text."""
+    if text.startswith("Assertion failed"):  # the rest is the kernel's own code
+        return text
     for pattern, replacement in _REWRITES.items():
         text = pattern.sub(replacement, text)
     return _NAME.sub(lambda found: _C_NAMES[found[0]], text)
-
-
-class AscendCCore(Core):
-    """A core whose findings are respelled."""
-
-    def fail(self, kind: Kind, message: str, fix: str = "", site: Site | None = None) -> NoReturn:
-        quotes_the_kernel = message.startswith("Assertion failed")
-        super().fail(
-            kind, message if quotes_the_kernel else in_ascend_c(message), in_ascend_c(fix), site
-        )
-
-    def warn(self, kind: Kind, message: str, fix: str = "", site: Site | None = None) -> None:
-        if (kind, site or self.site) not in self.grid.warned:  # a loop may warn on every tile
-            super().warn(kind, in_ascend_c(message), in_ascend_c(fix), site)

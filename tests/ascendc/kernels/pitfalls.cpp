@@ -211,6 +211,23 @@ TWIN(division_by_zero) {
   Gm(x).SetValue(64 / (GetBlockNum() - faulty), 0);  // finds invalid-argument
 }
 
+TWIN(division_by_zero_in_a_helper) {
+  AlignUp(5, !faulty);  // finds invalid-argument
+}
+
+TWIN(element_divided_by_zero) {
+  Gm<int32_t>(x)(0) %= !faulty;  // finds invalid-argument
+}
+
+TWIN(division_that_overflows) {
+  Gm(x).SetValue(0, (INT64_MIN + !faulty) / -GetBlockNum());  // finds invalid-argument
+}
+
+TWIN(operator_on_a_short_source) {
+  auto a = Filled(64), b = Filled(faulty ? 32 : 64, 256);
+  a = a + b;  // finds out-of-bounds
+}
+
 TWIN(index_past_a_c_array) {
   int32_t offsets[4] = {};
   Gm(x).SetValue(offsets[3 + faulty], 0);  // finds out-of-bounds

@@ -25,9 +25,13 @@
                   (const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b), \
                   (dst, a, b), BinaryRepeatParams)
 
+// The second pair is for calls that name the scalar's type too, as in Adds<half, half>.
 #define ASCOT_WITH_SCALAR(Name)                                                                  \
   ASCOT_TWO_FORMS(Name, (class T),                                                               \
                   (const LocalTensor<T>& dst, const LocalTensor<T>& src, ::ascot::As<T> scalar), \
+                  (dst, src, scalar), UnaryRepeatParams)                                         \
+  ASCOT_TWO_FORMS(Name, (class T, class U),                                                      \
+                  (const LocalTensor<T>& dst, const LocalTensor<T>& src, ::ascot::As<U> scalar), \
                   (dst, src, scalar), UnaryRepeatParams)
 
 #define ASCOT_UNARY(Name)                                                                  \

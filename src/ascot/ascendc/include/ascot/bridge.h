@@ -17,7 +17,7 @@ namespace ascot {
 
 // As a default argument, this is the caller's file and line.
 struct Site {
-  explicit Site(const char* file = __builtin_FILE(), int line = __builtin_LINE())
+  constexpr explicit Site(const char* file = __builtin_FILE(), int line = __builtin_LINE())
       : file(file), line(line) {}
   const char* file;
   int line;
@@ -70,6 +70,8 @@ struct Core {
   void (*access)();  // a faster path for GetValue and SetValue
   AscendC::TPipe* pipe;
   PendingRead* pending;
+  bool stopped;  // by a finding
+  int64_t muted_calls;
   jmp_buf exit;
 };
 
@@ -147,19 +149,33 @@ void Compose(Site site, const char* name, const Args&... args) {
   frame.length = out.end - frame.words;
 }
 
-// After a finding this jumps out of the kernel. An exception could not leave a destructor or a
-// noexcept function, and device code owns nothing that needs releasing.
+// Thrown after a finding, and caught in Run.
+struct Stop {};
+
+// Leaves a stopped kernel that cannot be unwound any further.
+[[noreturn]] inline void Escape() {
+  if (!running) __builtin_trap();  // host code
+  _longjmp(running->exit, 1);
+}
+
+inline constexpr int64_t kNothing[4] = {};
+inline constexpr int64_t kMaxMutedCalls = 100000;  // a destructor may loop on a call's result
+
 inline const int64_t* Send(void (*callback)()) {
-  Frame& frame = *running->frame;
-  frame.succeeded = 0;
+  Core& core = *running;
+  if (core.stopped) {  // so this call is from a destructor
+    if (++core.muted_calls > kMaxMutedCalls) Escape();
+    return kNothing;
+  }
+  core.frame->succeeded = 0;
   callback();
-  if (!frame.succeeded) _longjmp(running->exit, 1);
-  return frame.results;
+  if (core.frame->succeeded) return core.frame->results;
+  core.stopped = true;
+  throw Stop();
 }
 
 template <class... Args>
 const int64_t* Call(Site site, const char* name, const Args&... args) {
-  static constexpr int64_t kNothing[4] = {};
   if (!running) return kNothing;  // a global's constructor, while the library loads
   Compose(site, name, args...);
   return Send(running->call);
@@ -168,12 +184,17 @@ const int64_t* Call(Site site, const char* name, const Args&... args) {
 [[noreturn]] inline void Fail(Site site, const char* kind, const char* message,
                               const char* fix = "") {
   Call(site, "Fail", kind, message, fix);
-  __builtin_trap();
+  Escape();
 }
 
 [[noreturn]] inline void NotModelled(Site site, const char* what) {
   Call(site, "NotModelled", what);
-  __builtin_trap();
+  Escape();
+}
+
+// For divisions inside these headers, which the compiler's own check would report here.
+constexpr void RequireDivisor(bool is_not_zero, Site site) {
+  if (!is_not_zero) Fail(site, "invalid-argument", "This divides an integer by zero.");
 }
 
 }  // namespace ascot

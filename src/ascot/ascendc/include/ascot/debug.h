@@ -58,11 +58,13 @@ inline void Trap(ASCOT_SITE) { ascot::Fail(site, "invalid-argument", "The kernel
 // A macro, because an overload of the C library's printf would be ambiguous.
 #define printf(...) AscotPrintf(__VA_ARGS__)
 #define PRINTF(...) AscotPrintf(__VA_ARGS__)
+#define KERNEL_LOG(...)  // prints nothing on a chip
 
 #define ASCOT_ASSERT(text, ...) \
   ((__VA_ARGS__) ? void()       \
                  : ::ascot::Fail(::ascot::Site(), "invalid-argument", "Assertion failed: " text))
 #define ASSERT(...) ASCOT_ASSERT(#__VA_ARGS__, __VA_ARGS__)
+#define ASCENDC_DEBUG_ASSERT(condition, ...) ASCOT_ASSERT(#condition, condition)
 #define ASCENDC_ASSERT(condition, ...) ASCOT_ASSERT(#condition, condition)
 #define ascendc_assert(condition, ...) ASCOT_ASSERT(#condition, condition)
 #define assert(condition, ...) ASCOT_ASSERT(#condition, condition)

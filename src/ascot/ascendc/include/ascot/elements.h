@@ -18,6 +18,8 @@ struct Index {
 template <class Tensor, class T>
 class Element : PendingRead {
  public:
+  using Number = T;
+
   Element(const Tensor& tensor, Index index) : tensor_(tensor), index_(index) {
     SettlePendingRead();
     running->pending = this;
@@ -45,24 +47,47 @@ class Element : PendingRead {
   T operator=(const Element& other) && { return static_cast<Element&&>(*this) = T(other); }
   T operator=(const Element& other) & { return *this = T(other); }
 
-#define ASCOT_COMPOUND(op)                                                    \
-  template <class U>                                                          \
-  T operator op## = (const U& other) && {                                     \
-    return static_cast<Element&&>(*this) = static_cast<T>(T(*this) op other); \
-  }                                                                           \
-  template <class U>                                                          \
-  T operator op## = (const U& other) & {                                      \
-    return *this = static_cast<T>(T(*this) op other);                         \
+#define ASCOT_COMPOUND(op, operand)                                             \
+  template <class U>                                                            \
+  T operator op## = (const U& other) && {                                       \
+    return static_cast<Element&&>(*this) = static_cast<T>(T(*this) op operand); \
+  }                                                                             \
+  template <class U>                                                            \
+  T operator op## = (const U& other) & {                                        \
+    return *this = static_cast<T>(T(*this) op operand);                         \
   }
-  ASCOT_COMPOUND(+)
-  ASCOT_COMPOUND(-)
-  ASCOT_COMPOUND(*)
-  ASCOT_COMPOUND(/)
-  ASCOT_COMPOUND(&)
-  ASCOT_COMPOUND(|)
+  ASCOT_COMPOUND(+, other)
+  ASCOT_COMPOUND(-, other)
+  ASCOT_COMPOUND(*, other)
+  ASCOT_COMPOUND(/, Divisor(other))
+  ASCOT_COMPOUND(%, Divisor(other))
+  ASCOT_COMPOUND(&, other)
+  ASCOT_COMPOUND(|, other)
+  ASCOT_COMPOUND(^, other)
+  ASCOT_COMPOUND(<<, other)
+  ASCOT_COMPOUND(>>, other)
 #undef ASCOT_COMPOUND
 
+#define ASCOT_STEP(op, step, Reference)                                               \
+  T operator op() Reference { return static_cast<Element Reference>(*this) += step; } \
+  T operator op(int) Reference {                                                      \
+    const T old = operator T();                                                       \
+    op static_cast<Element Reference>(*this);                                         \
+    return old;                                                                       \
+  }
+  ASCOT_STEP(++, 1, &&)
+  ASCOT_STEP(--, -1, &&)
+  ASCOT_STEP(++, 1, &)
+  ASCOT_STEP(--, -1, &)
+#undef ASCOT_STEP
+
  private:
+  template <class U>
+  const U& Divisor(const U& other) const {
+    if constexpr (std::is_integral_v<decltype(T() / other)>)
+      RequireDivisor(other != 0, index_.site);
+    return other;
+  }
   void Cancel() {
     if (running->pending == this) running->pending = nullptr;
   }

@@ -1,6 +1,9 @@
 // How Python learns an entry point's parameters and runs it, and the compiler's own checks.
 #pragma once
 
+#include <cxxabi.h>
+
+#include <exception>
 #include <utility>
 
 #include "system.h"
@@ -56,21 +59,38 @@ struct Block {
   int64_t index, count;
 };
 
+// Stop cannot leave a destructor or a noexcept function: C++ calls std::terminate instead.
+// Any other reason to terminate goes on to the handler that was there before.
+inline void CatchTerminate() {
+  static const std::terminate_handler previous = std::set_terminate([] {
+    if (running && running->stopped) {
+      abi::__cxa_end_catch();
+      Escape();
+    }
+    previous();
+  });
+}
+
 // Runs one block, and says whether it reached its end.
 template <class... Args>
 bool Run(void (*kernel)(Args...), const Block* block) {
+  CatchTerminate();
   Core core{block->frame, block->call, block->access};
   running = &core;
   block_idx = block->index;
   block_num = block->count;
-  if (_setjmp(core.exit)) {
-    running = nullptr;
-    return false;
+  if (!_setjmp(core.exit)) {
+    try {
+      Apply(kernel, block->arguments, std::index_sequence_for<Args...>());
+    } catch (Stop) {
+    }
   }
-  Apply(kernel, block->arguments, std::index_sequence_for<Args...>());
-  running = nullptr;
-  return true;
+  return !std::exchange(running, nullptr)->stopped;
 }
+
+#ifdef __clang__
+struct CompiledByClang;  // tells compiler.py which flags to use
+#endif
 
 // What -fsanitize passes to a handler starts with this.
 struct Location {
@@ -78,20 +98,37 @@ struct Location {
   uint32_t line;
 };
 
+// Compilers assume that their checks never throw, so these findings cannot unwind.
+[[noreturn]] inline void Fault(const void* data, const char* kind, const char* message) {
+  const auto* location = static_cast<const Location*>(data);
+  try {
+    Fail(Site(location->file, location->line), kind, message);
+  } catch (Stop) {
+  }
+  Escape();
+}
+
 }  // namespace ascot
 
 // Scalar faults that would crash the process become findings, with no sanitizer library.
-#define ASCOT_ON_FAULT(handler, parameters, kind, message)                           \
-  extern "C" __attribute__((used)) inline void __ubsan_handle_##handler parameters { \
-    const auto* location = static_cast<const ascot::Location*>(data);                \
-    ascot::Fail(ascot::Site(location->file, location->line), kind, message);         \
-  }
-ASCOT_ON_FAULT(divrem_overflow, (void* data, void*, void*), "invalid-argument",
-               "This divides an integer by zero.")
-ASCOT_ON_FAULT(type_mismatch_v1, (void* data, void*), "invalid-argument",
-               "This uses a null pointer.")
-ASCOT_ON_FAULT(out_of_bounds, (void* data, void*), "out-of-bounds",
-               "This index is outside its C array.")
-ASCOT_ON_FAULT(missing_return, (void* data), "invalid-argument",
-               "This function ends without returning its value.")
-#undef ASCOT_ON_FAULT
+#define ASCOT_HANDLER(name) extern "C" __attribute__((used)) inline void __ubsan_handle_##name
+ASCOT_HANDLER(divrem_overflow)(void* data, void*, void* divisor) {
+  ascot::Fault(data, "invalid-argument",
+               divisor ? "This divides the lowest integer by -1, which overflows."
+                       : "This divides an integer by zero.");
+}
+ASCOT_HANDLER(type_mismatch_v1)(void* data, void*) {
+  ascot::Fault(data, "invalid-argument", "This uses a null pointer.");
+}
+ASCOT_HANDLER(out_of_bounds)(void* data, void*) {
+  ascot::Fault(data, "out-of-bounds", "This index is outside its C array.");
+}
+ASCOT_HANDLER(missing_return)(void* data) {
+  ascot::Fault(data, "invalid-argument", "This function ends without returning its value.");
+}
+// Other signed overflows wrap.
+ASCOT_HANDLER(add_overflow)(void*, void*, void*) {}
+ASCOT_HANDLER(sub_overflow)(void*, void*, void*) {}
+ASCOT_HANDLER(mul_overflow)(void*, void*, void*) {}
+ASCOT_HANDLER(negate_overflow)(void*, void*) {}
+#undef ASCOT_HANDLER

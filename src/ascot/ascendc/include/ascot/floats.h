@@ -15,6 +15,10 @@ class Float16 {
   template <class T, std::enable_if_t<std::is_arithmetic_v<T> || std::is_enum_v<T>, int> = 0>
   constexpr Float16(T value) : bits_(Round(static_cast<double>(value))) {}
 
+  // From the tensor(index) of another type, which would otherwise be one conversion too many.
+  template <class E, std::enable_if_t<std::is_arithmetic_v<typename E::Number>, int> = 0>
+  constexpr Float16(const E& element) : Float16(static_cast<typename E::Number>(element)) {}
+
   template <int kOther>
   constexpr explicit Float16(Float16<kOther> other) : Float16(static_cast<float>(other)) {}
 
@@ -70,4 +74,5 @@ class Float16 {
 
 using half = ascot::Float16<10>;
 using float16_t = half;
+using float32_t = float;
 using bfloat16_t = ascot::Float16<7>;

@@ -3,6 +3,7 @@
 
 #include "elements.h"
 #include "enums.h"
+#include "formulas.h"
 
 namespace ascot {
 
@@ -71,7 +72,8 @@ class GlobalTensor : public ascot::ScalarAccess<GlobalTensor<T>, T> {
 };
 
 template <class T>
-class LocalTensor : public ascot::ScalarAccess<LocalTensor<T>, T> {
+class LocalTensor : public ascot::ScalarAccess<LocalTensor<T>, T>,
+                    ascot::Operators<LocalTensor<T>> {
  public:
   LocalTensor() = default;
 
@@ -92,6 +94,12 @@ class LocalTensor : public ascot::ScalarAccess<LocalTensor<T>, T> {
   void SetSize(int64_t size, ASCOT_SITE) {
     ascot::Call(site, "SetSize", *this, size);
     size_ = size;
+  }
+  void SetBufferLen(int64_t bytes, ASCOT_SITE) { SetSize(bytes / sizeof(T), site); }
+
+  template <class Tensor, class How>
+  void operator=(const ascot::Formula<Tensor, How>& formula) const {
+    formula.StoreIn(*this);
   }
 
   LocalTensor operator[](int64_t offset) const {

@@ -33,6 +33,9 @@ using AscotDefaultTiling = struct give_load_a_tiling_struct_or_use_REGISTER_TILI
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
   Struct name = ::ascot::ReadTiling<Struct>(tiling);
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AscotDefaultTiling, name, tiling)
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
+  GET_TILING_DATA_WITH_STRUCT(Struct, ascot_##name, tiling)   \
+  const Struct* name = &ascot_##name;
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
   auto name =                                                \
       ::ascot::ReadTiling<decltype(Struct::member)>(tiling, __builtin_offsetof(Struct, member));
@@ -40,6 +43,7 @@ using AscotDefaultTiling = struct give_load_a_tiling_struct_or_use_REGISTER_TILI
 #ifdef TILING_KEY_VAR  // CANN compiles a kernel once for each key, with this defined
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #else
-#define TILING_KEY_VAR (::ascot::TilingKey())
+// Compilers quote the next line where it is used in an #if.
+#define TILING_KEY_VAR (::ascot::TilingKey())  // #if needs load(defines={"TILING_KEY_VAR": key})
 #define TILING_KEY_IS(key) (::ascot::TilingKeyIs(key))
 #endif

@@ -49,6 +49,12 @@ void CreateVecIndex(const LocalTensor<T>& dst, ascot::As<T> first, int64_t count
 }
 
 template <class T>
+void CreateVecIndex(const LocalTensor<T>&, ascot::As<T>, ascot::Mask, int64_t, int64_t, int64_t,
+                    ASCOT_SITE) {
+  ascot::NotModelled(site, "the repeat form of CreateVecIndex");
+}
+
+template <class T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats,
           const BrcbRepeatParams& params, ASCOT_SITE) {
   ascot::Call(site, "Brcb", dst, src, repeats, params);
