@@ -155,12 +155,12 @@ def coerce(frame: Frame, value: Value, kind: Type) -> Value:
     if kind.element == "int64_t":
         return value
     choices = frame.choices(kind.element)
-    if len(choices) > 1 and (value.known is None or not choices <= FLOATS):
+    if len(choices) > 1 and not choices <= FLOATS:
         raise MixedTypes
     if value.known is None or (is_integer(frame, value) and abs(value.known) > _exact(frame, kind)):
-        raise Refusal(
-            f"this {value.type} meets a {kind}, and C++ needs one type; convert it with asc.number"
-        )
+        # A later pass may find that the value has the type already.
+        frame.object_to(f"this {value.type} meets a float, and C++ needs one type; use asc.number")
+        return replace(value, type=kind)
     return convert(frame, value, kind.element)
 
 

@@ -136,6 +136,8 @@ def _shaped(frame: Frame, value: Value) -> Value:
 
 def storable(frame: Frame, value: Value) -> Value:
     """Return a value with a list that is written out as a shape or an array."""
+    if frame.on_host and value.items and value.items[0].type.kind != "scalar":
+        return records.shape_list([calls.as_shape(frame, item) for item in value.items])
     value = _shaped(frame, value)
     return value if value.items is None else records.array_of(frame, value)
 

@@ -71,6 +71,7 @@ class Flow:
         self._names: dict[ast.AST, str] = {}
         self._updates: set[ast.AST] = set()  # targets of += and the like
         self._exits: list[dict[type, _State | None]] = []
+        self._declarations: dict[tuple[Variable, ...], Declaration] = {}
         self.place: dict[ast.AST, Place] = {}  # of each reachable statement and name
         self.loops: dict[Block, ast.For | ast.While] = {}  # by their bodies
         state: _State = {}
@@ -85,9 +86,9 @@ class Flow:
 
     def _read(self, tree: ast.AST, state: _State, place: Place) -> None:
         for node in ast.walk(tree):
-            is_local = isinstance(node, ast.Name) and node.id in self._locals
-            if is_local and (node in self._updates or isinstance(node.ctx, ast.Load)):  # type: ignore[attr-defined]
-                assert isinstance(node, ast.Name)
+            if not (isinstance(node, ast.Name) and node.id in self._locals):
+                continue
+            if node in self._updates or isinstance(node.ctx, ast.Load):
                 self._reaching[node], self.place[node] = state.get(node.id, _UNSET), place
 
     def _write(self, tree: ast.AST, state: _State, place: Place) -> _State:
@@ -168,7 +169,12 @@ class Flow:
 
     def declaration(self, variables: Iterable[Variable]) -> Declaration:
         """Find the narrowest block, and the last moment, for one C++ variable that holds these."""
-        variables = list(variables)
+        key = tuple(variables)
+        if key not in self._declarations:
+            self._declarations[key] = self._declare(key)
+        return self._declarations[key]
+
+    def _declare(self, variables: Sequence[Variable]) -> Declaration:
         assignments = [node for variable in variables for node in variable.assignments]
         reads = [node for variable in variables for node in variable.reads]
         paths = [self.place[node].path for node in assignments + reads]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ascot.ascendc.translate.flow import START, Declaration, Flow, Place, Variable, encloses
 from ascot.ascendc.translate.program import Program, Signature
-from ascot.ascendc.translate.source import Refusal, Source
+from ascot.ascendc.translate.source import ExportError, Refusal, Source
 from ascot.ascendc.translate.spelling import identifier
 from ascot.ascendc.translate.values import NOTHING, Binding, Effect, Type, Value
 
@@ -64,6 +64,8 @@ class Frame:
         # Variables that stand for a constant, a dtype or a Python object.
         self.fixed: dict[Variable, Value] = {}
         self.copies: list[Copy] = []
+        self.objections: list[ExportError] = []
+        self.node: ast.stmt = source.node
         self.lines: list[str] = []
         self.place = START
         self.effect = Effect.NONE
@@ -109,6 +111,10 @@ class Frame:
             and not any(each.is_parameter for each in pair)
             and self._overlap(first, second)
         )
+
+    def object_to(self, message: str) -> None:
+        """Refuse the current statement, if this turns out to be the last pass."""
+        self.objections.append(self.source.error(self.node, message))
 
     def support(self, name: str) -> str:
         return self.program.support(name, self.on_host)

@@ -43,6 +43,8 @@ def translate(program: Program, function: FunctionType, signature: Signature) ->
 
 def _finish(frame: Frame, parameters: dict[ast.arg, Type], lines: list[str]) -> Function:
     source, facts = frame.source, frame.facts
+    for objection in frame.objections:
+        raise objection
     frame.check_copies()
     if frame.flow.falls_off_the_end and facts.result != values.NOTHING:
         raise source.error(source.node, f"one path returns a {facts.result}, and another None")

@@ -4,7 +4,6 @@ import inspect
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain, count
 from types import FunctionType
 
 from ascot import asc
@@ -24,9 +23,7 @@ def is_constexpr(parameter: inspect.Parameter) -> bool:
 
 
 def type_parameter(number: int) -> str:
-    return next(
-        name for n, name in enumerate(chain("TUV", map("T{}".format, count(4)))) if n == number
-    )
+    return "TUV"[number : number + 1] or f"T{number + 1}"
 
 
 def _parameter_type(frame: Frame, name: str, value: Value) -> Type:
@@ -50,7 +47,8 @@ def call_helper(frame: Frame, function: FunctionType, bound: Mapping[str, Value]
         kind = _parameter_type(frame, name, value)
         is_generic = kind.kind in ("tensor", "pointer", "dtype") or kind.element in frame.options
         if is_generic and kind.element:
-            kind = kind.of(renamed.setdefault(kind.element, type_parameter(len(renamed))))
+            alike = next((e for e in renamed if frame.is_same(e, kind.element)), kind.element)
+            kind = kind.of(renamed.setdefault(alike, type_parameter(len(renamed))))
         types[name] = kind
         is_countable = kind.kind == "scalar" and kind.element in ("int64_t", "bool")
         wanted = kind.kind == "enum" or (is_countable and is_constexpr(parameters[name]))

@@ -24,6 +24,7 @@ from ascot.ascendc.translate.conversions import (
 )
 from ascot.ascendc.translate.frame import Frame
 from ascot.ascendc.translate.source import Refusal
+from ascot.ascendc.translate.spelling import string_literal
 from ascot.ascendc.translate.values import Binding, Type, Value, call, derived
 
 
@@ -245,6 +246,9 @@ def compare(frame: Frame, node: ast.cmpop, a: Value, b: Value) -> Value:
         same = derived(f"AscendC::Std::is_same<{a.text}, {b.text}>::value", values.BOOL)
         same = replace(same, known=_known(operator.eq, a, b))
         return same if symbol == "==" else negation(same)
+    if is_equality and not by_identity and a.type == values.STRING and isinstance(b.known, str):
+        text = Value(string_literal(b.known), values.STRING)
+        return _infix(a, symbol, text, values.BOOL, Binding.COMPARISON)
     comparable = ("enum", "DataType") if by_identity else ("enum", "DataType", "Shape")
     if is_equality and a.type == b.type and kind in comparable:
         result = _infix(a, symbol, b, values.BOOL, Binding.COMPARISON)

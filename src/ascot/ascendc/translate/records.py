@@ -139,6 +139,7 @@ def array_of(frame: Frame, array: Value) -> Value:
     kind = values.WIDE_INT
     if kind not in kinds:
         kind = reduce(lambda a, b: join(frame, a, b), kinds)
+        kind = values.INT if kind.element == "bool" else kind  # it may be given any int later
         items = [coerce(frame, item, kind) for item in items]
     flavor = "" if kind.flavor == "natural" else kind.flavor
     return initializer(
@@ -173,6 +174,11 @@ def shape_of(frame: Frame, items: Sequence[Value]) -> Value:
     return _braces([initializer(frame, item, values.INT) for item in items], kind, kind.c)
 
 
+def shape_list(shapes: Sequence[Value]) -> Value:
+    kind = Type("list of shapes", f"std::vector<{shapes[0].type.c}>", length=len(shapes))
+    return _braces(shapes, kind, kind.c)
+
+
 def _aggregate(frame: Frame, kind: Type, given: Mapping[str, Value]) -> Value:
     members = []
     for attribute, c_name, field in kind.fields:
@@ -182,6 +188,8 @@ def _aggregate(frame: Frame, kind: Type, given: Mapping[str, Value]) -> Value:
 
 
 def new_struct(frame: Frame, cls: type[asc.Struct], named: Mapping[str, Value]) -> Value:
+    if cls.__init__ is not asc.Struct.__init__:
+        raise Refusal(f"{cls.__name__} has an __init__ of its own, which is outside the subset")
     given = dict(named)
     for attribute in named.keys() - cls.struct_fields.keys():
         raise Refusal(f"{cls.__name__} has no field {attribute}")

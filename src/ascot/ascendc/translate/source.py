@@ -117,7 +117,7 @@ class Source:
     def notes(self, statement: ast.stmt) -> list[str | None]:
         """Return the comments above and beside a statement, with None for each blank line."""
         first = statement.lineno
-        if not self._line(first).startswith(self._opening(statement)):
+        if not self._line(first).startswith(self.spelling(statement)):
             return []  # it shares its line with an earlier statement
         while self._line(first - 1)[:1] in ("", "#"):
             first -= 1
@@ -126,9 +126,7 @@ class Source:
         beside = range(statement.lineno, last + 1)
         return above + [self._comments[line] for line in beside if line in self._comments]
 
-    def _opening(self, statement: ast.stmt) -> str:
-        return self.spelling(statement).partition("\n")[0].strip()
-
     def spelling(self, node: ast.stmt | ast.expr) -> str:
-        """Return a node as it was typed."""
-        return ast.get_source_segment(self.text, node) or ""
+        """Return a node's first line as it was typed."""
+        end = node.end_col_offset if node.end_lineno == node.lineno else None
+        return self._lines[node.lineno - 2].encode()[node.col_offset : end].decode().strip()

@@ -29,7 +29,7 @@ def block(frame: Frame, body: list[ast.stmt], is_last: bool) -> list[str]:
     with frame.capture() as lines:
         for statement in (each for each in body if each in frame.flow.place):
             frame.place, frame.in_last_block = frame.flow.place[statement], is_last
-            frame.in_last_statement = is_last and statement is body[-1]
+            frame.node, frame.in_last_statement = statement, is_last and statement is body[-1]
             for note in frame.source.notes(statement):
                 lines += comment(note) if note is not None else [""] * bool(lines and lines[-1])
             assignments.declare_early(frame)

@@ -61,6 +61,7 @@ SMALL_INT, WIDE_INT = scalar("int"), scalar("uint64_t", "wide")
 BOOL, NUMPY_BOOL = scalar("bool"), scalar("bool", "numpy")
 FLOAT, FLOAT32 = scalar("float", "weak"), scalar("float")
 NOTHING = Type("None", "void")
+STRING = Type("str", "std::string")
 PYTHON_OBJECT = Type("Python object")
 # In a kernel, a dtype is a C++ type. On the host it is a value.
 TYPE_NAME = Type("dtype")

@@ -18,7 +18,7 @@ from ascot.ascendc.module import Module
 from ascot.core.dtypes import DType, native
 from ascot.devkit.export.folder import write_folder
 from ascot.devkit.export.prototype import Attribute, Tensor, kernel_dtype
-from ascot.devkit.export.sources import kernel_source, prepare_export
+from ascot.devkit.export.sources import prepare_export
 from ascot.ops.operator import Operator, Shape
 from ascot.ops.tiling import Platform, Tiling
 
@@ -36,6 +36,7 @@ class CompiledExport:
         self._export = prepare_export(operator, soc)
         self._prototype = self._export.prototype
         self._modules: dict[tuple[DType, ...], Module] = {}
+        self._tiling_key = 0  # of the launch that was planned last
 
     @cached_property
     def _folder(self) -> Path:
@@ -60,7 +61,9 @@ class CompiledExport:
         if dtypes not in self._modules:
             defines = {f"DTYPE_{t.name.upper()}": d for t, d in zip(tensors, dtypes, strict=True)}
             self._modules[dtypes] = ascendc.load(self._folder / f"op_kernel/{name}.cpp", defines)
-        return getattr(self._modules[dtypes], name)[blocks](*arguments)
+        entries = dir(self._modules[dtypes])
+        entry = getattr(self._modules[dtypes], entries[0] if len(entries) == 1 else name)
+        return entry[blocks](*arguments, tiling_key=self._tiling_key)
 
     def _call(self, name: str, words: Sequence[int], size: int) -> bytes:
         function, result = self._host[name], ctypes.create_string_buffer(size)
@@ -91,13 +94,14 @@ class CompiledExport:
         same_data = _agree(found.data.as_dict(), expected.data.as_dict())
         if not same_data or replace(found, data=expected.data) != expected:
             raise ValueError(f"the exported tiling gives {found}, but Python's gives {expected}")
+        self._tiling_key = found.key
         return found
 
-    def output_shape(self, *arguments: Any) -> Shape:
+    def output_shape(self, *arguments: Any, output: int = 0) -> Shape:
         """Return the C++ shape inference's result for input shapes, then its attributes."""
         pairs = zip(self._prototype.shape_arguments, arguments, strict=True)
         words = [word for pair in pairs for word in _words(*pair)]
-        raw = self._call("ascot_infer_shape", words, 8 * (1 + _MAX_RANK))
+        raw = self._call("ascot_infer_shape", [*words, output], 8 * (1 + _MAX_RANK))
         rank, *sizes = np.frombuffer(raw, np.int64).tolist()
         return tuple(sizes[:rank])
 
@@ -105,6 +109,8 @@ class CompiledExport:
 def _words(parameter: Tensor | Attribute, value: Any) -> list[int]:
     if isinstance(parameter, Tensor) or parameter.kind == "ListInt":
         return [len(value), *value]
+    if parameter.kind == "String":
+        return [len(value.encode()), *value.encode()]
     return [int(np.float64(value).view(np.int64) if parameter.kind == "Float" else value)]
 
 
@@ -134,5 +140,4 @@ def _agree(found: Any, expected: Any) -> bool:
 def exported(operator: Operator, soc: str | None = None) -> Operator:
     """Return the operator with its export for a kernel and a tiling function."""
     compiled = CompiledExport(operator, soc)
-    kernel = operator.kernel if kernel_source(operator) else compiled
-    return replace(operator, kernel=kernel, tiling=compiled.tiling, variants={})
+    return replace(operator, kernel=compiled, tiling=compiled.tiling, variants={})

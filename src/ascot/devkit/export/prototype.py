@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascot import asc
-from ascot.ascendc.translate.spelling import identifier
+from ascot.ascendc.translate.constants import literal
+from ascot.ascendc.translate.spelling import identifier, string_literal
 from ascot.core.dtypes import BOOL, DType
-from ascot.ops.attributes import type_of
+from ascot.ops.attributes import defaults, type_of
 from ascot.ops.built_in import extras
 from ascot.ops.case import Case
 from ascot.ops.draw import draw
@@ -23,8 +24,14 @@ DTYPE_ATTRIBUTE = "dtype"
 # Local variables of the generated code.
 _TAKEN = "context workspace tiling tiling_data platform chip plan ub_bytes inferred info host"
 _ATTRIBUTE_KINDS = {"b": "Bool", "i": "Int", "u": "Int", "f": "Float"}
-_DECLARED_KINDS = {bool: "Bool", int: "Int", float: "Float", list[int]: "ListInt"}
-_JSON_KINDS = {"Bool": "bool", "Int": "int", "Float": "float", "ListInt": "list_int"}
+_DECLARED_KINDS = {bool: "Bool", int: "Int", float: "Float", str: "String", list[int]: "ListInt"}
+_JSON_KINDS = {
+    "Bool": "bool",
+    "Int": "int",
+    "Float": "float",
+    "String": "string",
+    "ListInt": "list_int",
+}
 _CANN_DTYPES = {"float32": "float", "float64": "double"}
 
 
@@ -40,8 +47,21 @@ class Tensor(NamedTuple):
 
 class Attribute(NamedTuple):
     name: str
-    kind: str  # as in CANN: "Int", "Float", "Bool" or "ListInt"
+    kind: str  # as in CANN: "Int", "Float", "Bool", "String" or "ListInt"
     position: int
+    # None if it is required.
+    default: Any = None
+
+    def c_default(self) -> str:
+        if self.kind == "ListInt":
+            return f"{{{', '.join(literal(item).text for item in self.default)}}}"
+        return string_literal(self.default) if self.kind == "String" else literal(self.default).text
+
+    def description(self) -> dict[str, Any]:
+        """Its entry in msopgen's JSON."""
+        entry = {"name": self.name, "param_type": "required", "type": _JSON_KINDS[self.kind]}
+        optional = {"param_type": "optional", "default_value": self.default}
+        return entry if self.default is None else entry | optional
 
 
 def kernel_dtype(dtype: DType) -> asc.DataType:
@@ -74,6 +94,11 @@ class Prototype:
     def tensors(self) -> list[Tensor]:
         return self.inputs + self.outputs
 
+    @property
+    def combinations(self) -> list[tuple[DType, ...]]:
+        """Each has a dtype for every tensor."""
+        return list(zip(*(tensor.dtypes for tensor in self.tensors), strict=True))
+
     def as_json(self) -> str:
         """The definition in msopgen's format."""
 
@@ -91,10 +116,7 @@ class Prototype:
             "language": "cpp",
             "input_desc": list(map(tensor, self.inputs)),
             "output_desc": list(map(tensor, self.outputs)),
-            "attr": [
-                {"name": each.name, "param_type": "required", "type": _JSON_KINDS[each.kind]}
-                for each in self.attributes
-            ],
+            "attr": [each.description() for each in self.attributes],
         }
         return json.dumps([definition], indent=4) + "\n"
 
@@ -120,7 +142,7 @@ def _attribute_kind(operator: Operator, name: str, annotation: object, dtype: DT
         return "ListInt"
     raise ValueError(
         f"{operator.name}: cannot export the attribute {name}: "
-        "it must be an int, a float, a bool or a tuple of ints"
+        "it must be an int, a float, a bool, a string or a list of ints"
     )
 
 
@@ -159,7 +181,10 @@ def read_prototype(operator: Operator, family: str) -> Prototype:
         annotations.setdefault(DTYPE_ATTRIBUTE, int)
     attributes = {
         name: Attribute(
-            c_name(name), _attribute_kind(operator, name, hint, (inputs + outputs)[0].dtypes[0]), at
+            c_name(name),
+            _attribute_kind(operator, name, hint, (inputs + outputs)[0].dtypes[0]),
+            at,
+            defaults(operator.attributes).get(name),
         )
         for at, (name, hint) in enumerate(annotations.items())
     }

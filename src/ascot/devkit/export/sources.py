@@ -1,10 +1,8 @@
 """`export_operator`: every file of an operator, as text."""
 
 import inspect
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
@@ -23,6 +21,7 @@ from ascot.ascendc.translate.program import Linker, Program, Signature
 from ascot.ascendc.translate.records import record_type, struct_type
 from ascot.ascendc.translate.spelling import identifier
 from ascot.ascendc.translate.values import Type, Value
+from ascot.devkit.export.copied import copy_of_kernel, kernel_source
 from ascot.devkit.export.prototype import (
     DTYPE_ATTRIBUTE,
     Attribute,
@@ -34,6 +33,7 @@ from ascot.devkit.export.prototype import (
 )
 from ascot.ops.ascend import choose_device, platform_of
 from ascot.ops.operator import Operator
+from ascot.ops.shapes import common_shape
 from ascot.ops.tiling import Platform, TensorInfo, Tiling
 
 _TEMPLATES = jinja2.Environment(
@@ -45,8 +45,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters |= {"ge_dtype": ge_dtype, "kernel_dtype": kernel_dtype}
 _TEMPLATES.tests["tensor"] = lambda argument: isinstance(argument, Tensor)
-_SCALARS = {"Int": values.INT, "Float": values.FLOAT, "Bool": values.BOOL}
-_LOCAL_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
+_SCALARS = {"Int": values.INT, "Float": values.FLOAT, "Bool": values.BOOL, "String": values.STRING}
 
 
 class HostCall(NamedTuple):
@@ -94,6 +93,7 @@ class _Exporter:
             "DataType": self.dtype.c,
             "TensorInfo": self.info.c,
             "Platform": self.platform.c,
+            "needs_one_shape": operator.infer_shape is common_shape,
         }
 
     def _host_call(
@@ -143,19 +143,24 @@ class _Exporter:
         data = tiling.result.fields[0][2] if tiling.result.cls is Tiling else values.NOTHING
         if data.kind != "record":
             raise TypeError(f"{operator.name}: tiling must return a Tiling whose data is a Struct")
-        if shape.result != self.shape:
-            raise TypeError(f"{operator.name}: infer_shape must return a tuple of ints")
+        if shape.result != self.shape and shape.result.length != len(prototype.outputs):
+            raise TypeError(f"{operator.name}: infer_shape must return a shape, or one per output")
         self.context |= {"tiling": tiling, "shape": shape, "Data": data.c}
 
         common = Linker(self.program)
         struct = self.render("tiling_data.h", common, code=common.define(data.c))
         source = kernel_source(operator)
-        files = _copy_of_kernel(source, name) if source else self._kernel_files(common.fork(), data)
         header = f"op_kernel/{name}_tiling_data.h"
-        if files.get(header, struct) != struct:  # the kernel has its own
+        if source:
+            files = copy_of_kernel(source, name, common.resolve(data.c))
+            synchronizes = any("SyncAll" in text for text in files.values())
+        else:
+            files = self._kernel_files(common.fork(), data)
+            synchronizes = self.program.synchronizes_cores
+        if header in files:  # the kernel has its own
             header = f"op_host/{name}_tiling_data.h"
         files[header] = struct
-        self.context |= {"uses_key": bool(source), "synchronizes": self.program.synchronizes_cores}
+        self.context |= {"uses_key": bool(source), "synchronizes": synchronizes}
 
         host = common.fork()
         code = host.define(self.info.c, self.platform.c, tiling.function, shape.function)
@@ -201,29 +206,6 @@ class _Exporter:
         }
 
 
-def kernel_source(operator: Operator) -> Path | None:
-    """The kernel's file, if it is written in Ascend C."""
-    kernel = operator.kernel
-    return kernel if isinstance(kernel, Path) else getattr(kernel, "source", None)
-
-
-def _copy_of_kernel(source: Path, name: str) -> dict[str, str]:
-    """The file, and the headers that it includes from its own folder and below."""
-    folder, found = source.parent.resolve(), [source.resolve()]
-    texts = []
-    for path in found:
-        texts.append(path.read_text(encoding="utf-8-sig"))
-        for header in (
-            (path.parent / each).resolve() for each in _LOCAL_INCLUDE.findall(texts[-1])
-        ):
-            if header.is_file() and header not in found:
-                if not header.is_relative_to(folder):
-                    raise ValueError(f"{name}: {path} includes {header}; move that into {folder}")
-                found.append(header)
-    paths = [f"{name}.cpp", *(path.relative_to(folder).as_posix() for path in found[1:])]
-    return {f"op_kernel/{path}": text for path, text in zip(paths, texts, strict=True)}
-
-
 def prepare_export(operator: Operator, soc: str | None = None) -> Export:
     if not (operator.kernel and operator.tiling):
         raise ValueError(f"{operator.name}: there is no Ascend kernel to export")
@@ -233,6 +215,6 @@ def prepare_export(operator: Operator, soc: str | None = None) -> Export:
 def export_operator(operator: Operator, soc: str | None = None) -> dict[str, str]:
     """Return the operator's files for one SoC, by their paths in its folder.
 
-    A kernel that has a `source`, the path of its Ascend C, is copied. Any other is translated.
+    A kernel in Ascend C is copied, and one in Python is translated.
     """
     return prepare_export(operator, soc).files
