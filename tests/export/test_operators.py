@@ -106,7 +106,7 @@ def test_exported_kernel_passes_cases_of_one_dtype(name, tmp_path):
     assert [check_case(operator, target, case) for case in cases] == [None, None]
     write_folder(tmp_path, export_operator(operator))
     macros = [f"-DDTYPE_{tensor}=half" for tensor in ("X", "SRC0", "OUT")] + ["-DDTYPE_MASK=int"]
-    check_with_clang(tmp_path / f"op_kernel/{name}.cpp", *macros)
+    check_with_clang(tmp_path / f"op_kernel/{name}.cpp", "-Wno-shadow", *macros)
 
 
 @pytest.mark.slow

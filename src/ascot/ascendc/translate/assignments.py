@@ -173,4 +173,6 @@ def augmented_assign(frame: Frame, node: ast.AugAssign) -> None:
     rule = operators.BINARY[type(node.op)]
     long_form = f"{old.text} = {old.text} {rule.symbol} "
     if frame.lines[-1].startswith(long_form) and result.binding is rule.binding:
-        frame.lines[-1] = f"{old.text} {rule.symbol}= {frame.lines[-1][len(long_form) :]}"
+        rest = frame.lines[-1][len(long_form) : -1]
+        rest = operand.text if rest == f"({operand.text})" else rest
+        frame.lines[-1] = f"{old.text} {rule.symbol}= {rest};"
