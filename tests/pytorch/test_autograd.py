@@ -88,6 +88,21 @@ def test_compiles_once_whatever_the_true_count(served, model, around, backend):
     assert served["masked_scatter"] == served["masked_compact"] == 3
 
 
+def test_compiled_autograd_after_an_eager_forward(served):
+    torch.compiler.reset()
+    compiler = torch.compile(backend="aot_eager", fullgraph=True)
+    gradients = []
+    for space in at, torch:
+        x, source = doubles(3, 4), doubles(9)
+        y = space.masked_fill(space.masked_scatter(x, MASK, source) * x, ~MASK, 2)
+        loss = (y.square() + space.sign(x)).sum()
+        with torch._dynamo.compiled_autograd._enable(compiler):
+            loss.backward()
+        gradients.append((x.grad, source.grad))
+    torch.testing.assert_close(*gradients)
+    assert served["masked_compact"] == 1
+
+
 def test_compiled_function_transforms_go_to_pytorch(served):
     torch.compiler.reset()
     x, source = doubles(3, 4).detach(), doubles(12).detach()

@@ -1,5 +1,7 @@
 """The same program, with and without ascot. PyTorch gives the expected values."""
 
+import ast
+import inspect
 import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -11,7 +13,7 @@ from torch.autograd import forward_ad
 from torch.utils.checkpoint import checkpoint
 
 import ascot.torch
-from ascot.torch import accelerate
+from ascot.torch import accelerate, eager, mode
 from ascot.torch.support import MASKED_DTYPES
 
 DTYPES = [*sorted(MASKED_DTYPES, key=str), torch.uint16, torch.complex128]
@@ -123,16 +125,91 @@ def test_too_few_updates_writes_nothing_and_gives_both_counts(calls):
 
 @each_call
 @pytest.mark.parametrize(
-    "mode", [torch.no_grad, torch.inference_mode, lambda: torch.autocast("cpu")]
+    "context", [torch.no_grad, torch.inference_mode, lambda: torch.autocast("cpu")]
 )
-def test_modes(served, call, mode):
+def test_modes(served, call, context):
     def program():
         x, mask, source = inputs(grad=True)
-        with mode():
+        with context():
             return [call(x * 1, mask, source)]
 
     assert_same(program)
     assert served.total() == 1
+
+
+@each_call
+@pytest.mark.parametrize(
+    "skip_autograd",
+    [
+        torch.inference_mode,
+        torch._C._AutoDispatchBelowAutograd,
+        torch._C._AutoDispatchBelowADInplaceOrView,
+    ],
+)
+def test_grad_mode_records_nothing_below_autograd(served, call, skip_autograd):
+    def program():
+        x, mask, source = inputs(grad=True)
+        x = x * 1
+        with skip_autograd(), torch.enable_grad():
+            result = call(x, mask, source)
+        # There, PyTorch's version of a fresh result counts its internal writes.
+        return x, torch.tensor(result.requires_grad), result.detach().clone()
+
+    assert_same(program)
+
+
+@pytest.mark.parametrize("missing_bytes", [1, 128])
+@pytest.mark.parametrize("view", [lambda t: t[1:], lambda t: t[1:].T, lambda t: t[3].expand(2, 32)])
+@pytest.mark.parametrize("freed", range(3))
+def test_freed_storage_is_never_read(served, view, missing_bytes, freed):
+    tensors = [view(torch.ones(4, 32, dtype=torch.bool)) for _ in range(3)]
+    assert eager.masked_scatter(*tensors) is not None
+    tensors[freed].untyped_storage().resize_(128 - missing_bytes)
+    # Not passed on to PyTorch, which itself crashes on some of these.
+    assert eager.masked_scatter(*tensors) is None
+
+
+def test_freed_storage_is_pytorchs_error(served):
+    def program():
+        x, mask = torch.ones(4, 32)[1:], torch.ones(32, dtype=torch.bool)
+        x.untyped_storage().resize_(0)
+        return [x.masked_fill(mask, 0)]
+
+    assert_same(program, raises=True)
+
+
+def test_overlap_between_two_storages(served):
+    def program():
+        array = torch.arange(200.0).numpy()
+        x, source = torch.from_numpy(array[1:]), torch.from_numpy(array)
+        return [x.masked_scatter_(torch.ones(199, dtype=torch.bool), source)]
+
+    assert_same(program)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_other_functions_keep_their_arguments():
+    def program():
+        a, b, out = torch.randn(3, 3), torch.randn(3, 3), torch.zeros(3, 3)
+        torch.chain_matmul(a, b, out=out)
+        return out, torch.nn.functional.l1_loss(a, b, weight=b.abs())
+
+    assert_same(program)
+    assert_same(lambda: torch.ones(1, 1, 1, 1).dim_order(ambiguity_check=True), raises=True)
+
+
+@pytest.mark.parametrize("module", [torch.nn.functional, torch.functional, torch._tensor])
+def test_every_dropped_argument_is_known(module):
+    dropped = set()
+    for function in ast.walk(ast.parse(inspect.getsource(module))):
+        if not isinstance(function, ast.FunctionDef) or function.name.startswith("_"):
+            continue
+        for call in ast.walk(function):
+            if isinstance(call, ast.Call) and ast.unparse(call.func) == "handle_torch_function":
+                passed = {node.id for node in ast.walk(call) if isinstance(node, ast.Name)}
+                taken = {item.arg for item in function.args.args + function.args.kwonlyargs}
+                dropped |= {(function.name, name) for name in taken - passed}
+    assert dropped <= {(f.__name__, name) for f, name in mode._DROPPED_ARGUMENTS.items()}
 
 
 @each_call

@@ -9,15 +9,21 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C import DispatchKey
 from torch.autograd.graph import increment_version
+from torch.compiler import is_compiling
 
-from ascot.torch import crossover, kernels, support
+from ascot.torch import crossover, kernels, library, support
 from ascot.torch.gradients import Formulas, Gradients, save_mask, save_nothing
 from ascot.torch.layouts import has_rows, is_dense
 
 
 def _is_recorded(x: Tensor, other: Tensor) -> bool:
-    return (x.requires_grad or other.requires_grad) and torch.is_grad_enabled()
+    return (
+        (x.requires_grad or other.requires_grad)
+        and torch.is_grad_enabled()
+        and not support.is_excluded(DispatchKey.AutogradFunctionality)
+    )
 
 
 def masked_scatter(x: Tensor, mask: Any, source: Any, in_place: bool = False) -> Tensor | None:
@@ -93,19 +99,22 @@ def _run(
     return result
 
 
+# Compiled autograd traces these three, even where the forward pass was eager.
 def _scatter(x: Tensor, mask: Tensor, source: Tensor) -> Tensor:
-    result = masked_scatter(x, mask, source)
+    result = None if is_compiling() else masked_scatter(x, mask, source)
     return x.masked_scatter(mask, source) if result is None else result
 
 
 def _fill(x: Tensor, mask: Tensor, value: float) -> Tensor:
-    result = masked_fill(x, mask, value)
+    result = None if is_compiling() else masked_fill(x, mask, value)
     return x.masked_fill(mask, value) if result is None else result
 
 
 def _compact(x: Tensor, mask: Tensor, shape: torch.Size) -> Tensor:
     result: Tensor
-    if not support.are_plain(x, mask):
+    if is_compiling():
+        result = library.masked_compact(x, mask, shape)
+    elif not support.are_plain(x, mask):
         result = torch.ops.aten.masked_scatter_backward(x, mask, shape)
     elif _is_recorded(x, x):
         result = _MaskedCompact.apply(x, mask, shape)

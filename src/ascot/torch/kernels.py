@@ -18,6 +18,7 @@ from ascot.ops.outputs import adopt
 from ascot.ops.select_with_bytes_mask import cpu as select_cpu
 from ascot.ops.sign import cpu as sign_cpu
 from ascot.torch.layouts import broadcast, empty_contiguous, empty_elementwise, has_rows
+from ascot.torch.threads import within_thread_limit
 
 _NAME = "ascot.torch"
 _TOO_FEW_UPDATES = "Number of elements of source < number of ones in mask"
@@ -63,7 +64,9 @@ def masked_scatter(x: Tensor, mask: Tensor, source: Tensor, in_place: bool = Fal
     values, target = _views(x, out)
     updates = _view(source.contiguous())
     try:
-        scatter_cpu.masked_scatter(values, _view(mask), updates, target, check="enough")
+        within_thread_limit(
+            scatter_cpu.masked_scatter, values, _view(mask), updates, target, check="enough"
+        )
     except ValueError as counts:
         error = RuntimeError(_TOO_FEW_UPDATES)
         error.add_note(str(counts))
@@ -76,7 +79,7 @@ def masked_compact(x: Tensor, mask: Tensor, shape: list[int] | torch.Size) -> Te
     out = x.new_empty(shape)
     if _on_host(x):
         values = _view(x) if has_rows(x) else _copy_into(empty_contiguous(x), x)
-        scatter_cpu.masked_compact(values, _view(mask), adopt(out, _NAME)[1])
+        within_thread_limit(scatter_cpu.masked_compact, values, _view(mask), adopt(out, _NAME)[1])
     else:
         _gpu("masked_scatter").masked_compact(x, mask, out)
     return out
@@ -95,7 +98,7 @@ def masked_fill(x: Tensor, mask: Tensor, value: float, in_place: bool = False) -
     out = x if in_place else empty_contiguous(x)
     if _on_host(x):
         values, target = _views(x, out)
-        select_cpu.select_with_bytes_mask(values, scalar, _view(mask), target)
+        within_thread_limit(select_cpu.select_with_bytes_mask, values, scalar, _view(mask), target)
     else:
         _gpu("select_with_bytes_mask").select_with_bytes_mask(x, scalar, mask, out)
     return out
@@ -105,7 +108,7 @@ def sign(x: Tensor, in_place: bool = False) -> Tensor:
     out = x if in_place else empty_elementwise(x)
     if _on_host(x):
         values = _view(x)
-        sign_cpu.sign(values, values if in_place else adopt(out, _NAME)[1])
+        within_thread_limit(sign_cpu.sign, values, values if in_place else adopt(out, _NAME)[1])
     else:
         _gpu("sign").sign(x, out)
     return out

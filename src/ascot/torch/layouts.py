@@ -1,5 +1,6 @@
 """What a tensor's strides allow, and the strides that PyTorch gives to results."""
 
+from operator import mul
 from typing import cast
 
 import torch
@@ -29,10 +30,26 @@ def may_overlap_itself(x: Tensor) -> bool:
 
 def is_dense(x: Tensor) -> bool:
     """Whether it is contiguous in some order of its axes."""
+    return x.is_contiguous() or (_span(x) == x.numel() and not may_overlap_itself(x))
+
+
+def _span(x: Tensor) -> int:
+    """How many elements of storage lie from its first to its last."""
     if x.is_contiguous():
-        return True
-    span = 1 + sum(stride * (size - 1) for stride, size in zip(x.stride(), x.shape, strict=True))
-    return span == x.numel() and not may_overlap_itself(x)
+        return x.numel()
+    strides = x.stride()
+    return int(1 + sum(map(mul, strides, x.shape)) - sum(strides))
+
+
+def fits_storage(x: Tensor) -> bool:
+    """FSDP and offloading free a tensor's storage, and leave its shape."""
+    return (x.storage_offset() + _span(x)) * x.itemsize <= x.untyped_storage().nbytes()
+
+
+def share_storage(x: Tensor, other: Tensor) -> bool:
+    """By address, since two tensors from one NumPy array have a storage each."""
+    a, b = x.untyped_storage(), other.untyped_storage()
+    return -b.nbytes() < b.data_ptr() - a.data_ptr() < a.nbytes()
 
 
 def broadcast(x: Tensor, mask: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Finds a model's own calls of the three operators."""
 
+import sys
 from collections.abc import Callable
 from contextlib import ContextDecorator
 from typing import Any, NamedTuple
@@ -35,6 +36,22 @@ _ROUTES = {
     for owner, suffix in ((torch, ""), (Tensor, ""), (Tensor, "_"))
 }
 
+# PyTorch's Python wrappers leave these arguments out when they hand a call to a mode.
+_DROPPED_ARGUMENTS: dict[Any, str] = {
+    torch.nn.functional.l1_loss: "weight",
+    torch.chain_matmul: "out",
+    Tensor.dim_order: "ambiguity_check",
+}
+_WATCHED = {*_ROUTES, *_DROPPED_ARGUMENTS}
+
+
+def _with_dropped_argument(func: Any, kwargs: dict[str, Any] | None) -> dict[str, Any] | None:
+    # Above this frame: the hook, handle_torch_function, and the wrapper.
+    wrapper, name = sys._getframe(3), _DROPPED_ARGUMENTS[func]
+    if wrapper.f_code is not func.__code__ or name not in wrapper.f_locals:
+        return kwargs
+    return {**(kwargs or {}), name: wrapper.f_locals[name]}
+
 
 def serve_eagerly(server: Server, x: Any, *others: Any) -> Tensor | None:
     if type(x) not in PLAIN_TYPES:
@@ -66,10 +83,13 @@ class _Accelerate(TorchFunctionMode, ContextDecorator):
         self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
     ) -> Any:
         # Every call and tensor attribute in the block pays for these lines.
-        if func in _ROUTES:
-            result = _serve(_ROUTES[func], args, kwargs)
-            if result is not None:
-                return result
+        if func in _WATCHED:
+            if func in _ROUTES:
+                result = _serve(_ROUTES[func], args, kwargs)
+                if result is not None:
+                    return result
+            elif not is_compiling():
+                kwargs = _with_dropped_argument(func, kwargs)
         return func(*args, **kwargs) if kwargs else func(*args)
 
 
@@ -95,3 +115,4 @@ def _never_compile_alone(function: Callable[..., Any], with_callees: bool) -> No
 # reuse one call's graph for a different `func`, with wrong results.
 _never_compile_alone(_Accelerate.__torch_function__, with_callees=False)
 _never_compile_alone(_serve, with_callees=True)
+_never_compile_alone(_with_dropped_argument, with_callees=True)

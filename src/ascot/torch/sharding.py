@@ -11,6 +11,7 @@ from ascot.core.torch_dtypes import TO_TORCH
 from ascot.ops.outputs import adopt
 from ascot.ops.stateless_random_uniform.api import stateless_random_uniform
 from ascot.torch import kernels
+from ascot.torch.threads import within_thread_limit
 
 if TYPE_CHECKING:
     from torch.distributed.device_mesh import DeviceMesh
@@ -54,7 +55,9 @@ def sharded_uniform(
         adopt(local, _NAME)
     for block in product(*map(_slices, runs)):
         region, place = tuple(pair[0] for pair in block), tuple(pair[1] for pair in block)
-        stateless_random_uniform(whole.shape, seed, offset, region=region, out=local[place])
+        within_thread_limit(
+            stateless_random_uniform, whole.shape, seed, offset, region=region, out=local[place]
+        )
     # This also moves the shard to any other kind of device.
     return DTensor.from_local(local, mesh, placements, shape=whole.shape, stride=whole.stride())
 

@@ -9,7 +9,7 @@ from torch.autograd import forward_ad
 
 from ascot.ops.shapes import broadcasts_to
 from ascot.torch import kernels
-from ascot.torch.layouts import may_overlap_itself
+from ascot.torch.layouts import fits_storage, may_overlap_itself, share_storage
 
 _internals: Any = torch._C
 
@@ -47,7 +47,14 @@ def are_plain(*tensors: Any) -> bool:
         if type(tensor) not in PLAIN_TYPES:
             return False
         keys |= _internals._dispatch_keys(tensor).raw_repr()
-    return not keys & _SPECIAL_KEYS and forward_ad._current_level < 0
+    if keys & _SPECIAL_KEYS or forward_ad._current_level >= 0:
+        return False
+    return all(map(fits_storage, tensors))
+
+
+def is_excluded(key: DispatchKey) -> bool:
+    """Whether this thread skips that layer, as inference mode and a custom operator's body do."""
+    return bool(_internals._dispatch_tls_is_dispatch_key_excluded(key))
 
 
 def are_plain_in_graph(*tensors: Any) -> bool:
@@ -95,7 +102,9 @@ def can_write(x: Tensor, *others: Tensor) -> bool:
     """Whether x may be written while the others are read."""
     if may_overlap_itself(x) or (x.is_inference() and not torch.is_inference_mode_enabled()):
         return False
-    return not any(_internals._is_alias_of(x, other) for other in others)
+    if is_excluded(DispatchKey.ADInplaceOrView):
+        return False
+    return not any(share_storage(x, other) for other in others)
 
 
 def can_record_write(x: Tensor) -> bool:
