@@ -28,7 +28,7 @@ __all__ = [
     "stateless_random_uniform",
 ]
 
-_LOADED_ON_FIRST_USE = ("aclnn", "aclrand", "asc", "ascendc", "sim", "torch")
+_LOADED_ON_FIRST_USE = ("aclnn", "aclrand", "asc", "ascendc", "kit", "sim", "torch")
 
 
 def __getattr__(name: str) -> ModuleType:

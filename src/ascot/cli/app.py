@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 import ascot
-from ascot.cli import bench, export, info, profile, run, tiling, verify
+from ascot.cli import bench, build, example, export, info, new, profile, run, tiling, verify
+from ascot.cli.common import FAILED_CHECK, warn
+from ascot.ops.blame import blame, users_line
 
 WRONG_CALL = 2
 
@@ -16,6 +18,9 @@ app.command()(verify.verify)
 app.command()(bench.bench)
 app.command()(tiling.tiling)
 app.command()(export.export)
+app.command()(new.new)
+app.command()(build.build)
+app.command()(example.example)
 app.command()(profile.profile)
 app.command(context_settings=run.CONTEXT_SETTINGS)(run.run)
 
@@ -35,9 +40,26 @@ def _options(
     """Ascend NPU operators, and a toolkit to write your own with no NPU."""
 
 
+def _explain(error: Exception) -> tuple[str, int] | None:
+    """A message and an exit status, unless the fault is ascot's own."""
+    from ascot.sim import KernelError
+
+    if isinstance(error, ascot.AclError) and isinstance(error.__cause__, Exception):
+        error = error.__cause__
+    if isinstance(error, KernelError):
+        return str(error), FAILED_CHECK
+    if users_line(error):
+        return blame(error), FAILED_CHECK
+    if isinstance(error, ValueError | TypeError | OSError | ascot.AclError):
+        return str(error), WRONG_CALL
+    return None
+
+
 def main() -> None:
     try:
         app(prog_name="ascot")
-    except (ValueError, TypeError, OSError) as error:
-        print(f"ascot: {error}", file=sys.stderr)
-        sys.exit(WRONG_CALL)
+    except Exception as error:
+        if not (explained := _explain(error)):
+            raise
+        warn(explained[0])
+        sys.exit(explained[1])

@@ -1,5 +1,6 @@
 """Plans a call of any size without data, to show its tiling."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +9,17 @@ import numpy as np
 
 from ascot.core.arrays import Array
 from ascot.core.dtypes import MASK_DTYPES, DType, parse_dtype
-from ascot.ops.ascend import describe, plan, platform_of
+from ascot.ops.ascend import describe, launch_kernel, plan, platform_of
 from ascot.ops.built_in import extras
 from ascot.ops.case import Case
 from ascot.ops.draw import draw
 from ascot.ops.elementwise import ElementwiseTilingData, elementwise_shares
 from ascot.ops.operator import Operator, Shape
 from ascot.ops.tiling import Layout, Tiling
-from ascot.sim import Device
+from ascot.sim import Device, KernelError
+
+# Past this, address space for a tensor may not be had.
+_MAX_PROBED_BYTES = 2**31
 
 
 def _blank(shape: Shape, dtype: DType) -> Array:
@@ -58,9 +62,30 @@ def plan_first_launch(
         if explain:
             layout = explain(tiling, platform_of(device), *describe(launch))
         else:
-            layout = Layout(_known_shares(tiling), {})
+            layout = Layout(_known_shares(tiling), _buffers(operator, device, launch, tiling))
         return FirstLaunch(tiling, layout, blanks[operator.outputs[-1]].size - launch[-1].size)
     return None
+
+
+def _buffers(
+    operator: Operator, device: Device, arguments: Sequence[Any], tiling: Tiling
+) -> dict[str, int]:
+    """What the kernel lays out in UB. On empty arrays, it stops at its first access to one."""
+    tensors = [each for each in arguments if isinstance(each, np.ndarray)]
+    if max(tiling.workspace_bytes, *(each.nbytes for each in tensors)) > _MAX_PROBED_BYTES:
+        return {}
+    # Untouched memory lies behind each, since Ascend C can also go through a raw pointer.
+    empty = [np.empty(each.size, each.dtype)[:0] for each in tensors]
+    try:
+        with device:
+            launch_kernel(operator, empty, np.empty(tiling.workspace_bytes, np.uint8), tiling)
+    except KernelError as error:
+        if error.kind == "ub-overflow":
+            raise
+    buffers: Counter[str] = Counter()
+    for each in device.launches[-1].layout:
+        buffers[each.label] += each.buffers * each.size
+    return buffers
 
 
 def _known_shares(tiling: Tiling) -> list[range]:

@@ -111,6 +111,18 @@ def _in_global_memory(array: Array, pad_to: int, is_output: bool) -> Array:
     return memory
 
 
+def launch_kernel(
+    operator: Operator, tensors: Sequence[Array], workspace: Array, tiling: Tiling
+) -> None:
+    assert operator.kernel
+    if isinstance(operator.kernel, Path):
+        from ascot.ops.cpp_kernel import launch_file
+
+        launch_file(operator, operator.kernel, tensors, workspace, tiling)
+    else:
+        operator.kernel[tiling.blocks](*tensors, workspace, tiling.data)
+
+
 def run_on_device(
     operator: Operator,
     device: Device,
@@ -120,7 +132,6 @@ def run_on_device(
     **named: Any,
 ) -> None:
     """Fills the outputs by running the kernel. `device.launches` has the records."""
-    assert operator.kernel
     for launch, tiling in plan(operator, device, *arguments, **named):
         tensors = [argument for argument in launch if isinstance(argument, np.ndarray)]
         first_output = len(tensors) - len(operator.outputs)
@@ -132,12 +143,7 @@ def run_on_device(
         if scratch is None:
             scratch = np.full(tiling.workspace_bytes, _STALE_BYTE, np.uint8)
         with device:
-            if isinstance(operator.kernel, Path):
-                from ascot.ops.cpp_kernel import launch_file
-
-                launch_file(operator, operator.kernel, memories, scratch, tiling)
-            else:
-                operator.kernel[tiling.blocks](*memories, scratch, tiling.data)
+            launch_kernel(operator, memories, scratch, tiling)
         for output, memory in zip(tensors[first_output:], memories[first_output:], strict=True):
             output[...] = memory[: output.size].reshape(output.shape)
 

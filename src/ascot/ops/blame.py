@@ -3,7 +3,8 @@
 import sys
 import traceback
 
-_LIBRARIES = {"ascot", "numpy", "ml_dtypes", "typer", "click", "__main__", *sys.stdlib_module_names}
+_DEPENDENCIES = "numpy ml_dtypes typer click rich jinja2 flit_core tomli_w torch triton matplotlib"
+_LIBRARIES = {"ascot", "__main__", *_DEPENDENCIES.split(), *sys.stdlib_module_names}
 
 
 def users_line(error: BaseException) -> str:

@@ -88,6 +88,8 @@ class Core:
     def reserve(self, reservation: Reservation) -> None:
         """Lay buffers out in UB."""
         self.ub.reserve(reservation)
+        if self.index == 0:
+            self.grid.launch.layout = list(self.ub.reservations)
         self.require_free_ub(0, "")
 
     def require_free_ub(self, size: int, user: str) -> None:

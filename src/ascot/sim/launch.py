@@ -11,6 +11,7 @@ import numpy as np
 from ascot.sim.cache import DataCaches
 from ascot.sim.core import Core, running
 from ascot.sim.findings import Finding, KernelError, Kind, Site
+from ascot.sim.memory import Reservation
 from ascot.sim.pipes import SYNC_ALL, Journal, S
 from ascot.sim.races import History, SharedHistory
 from ascot.sim.soc import MAX_BLOCKS, SoC
@@ -28,6 +29,8 @@ class Launch:
     soc: SoC
     warnings: list[Finding] = field(default_factory=list)
     journal: Journal = field(default_factory=Journal, repr=False, compare=False)
+    # Block 0's buffers, when it last laid one out.
+    layout: list[Reservation] = field(default_factory=list, repr=False, compare=False)
 
     @cached_property
     def cores(self) -> tuple[CoreTime, ...]:

@@ -1,0 +1,1 @@
+"""The RowSoftmax operator. Its modules import each other relatively."""

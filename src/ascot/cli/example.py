@@ -1,0 +1,9 @@
+from ascot.cli.common import OperatorName, SocOption, VariantOption, load_operator
+
+
+def example(name: OperatorName, soc: SocOption = None, variant: VariantOption = None) -> None:
+    """Run an operator's example through the two-phase call, on the simulator."""
+    from ascot.devkit.example import result_lines, run_example
+
+    for line in result_lines(run_example(load_operator(name, variant), soc)):
+        print(line)

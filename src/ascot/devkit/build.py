@@ -1,0 +1,117 @@
+"""Packs a project's operators, with their Ascend C, into a wheel."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from flit_core import buildapi  # type: ignore[import-untyped]
+
+from ascot.devkit.export.folder import write_folder
+from ascot.devkit.export.sources import export_operator
+from ascot.devkit.new.prototype import read_name
+from ascot.ops.ascend import choose_device
+from ascot.ops.installed import SOCS_FILE
+from ascot.ops.operator import Operator
+from ascot.ops.project import GROUP, Project
+from ascot.ops.variants import DEFAULT_VARIANT, variant_names, with_variant
+
+_ASCEND_C_FOLDER = "ascend_c"
+
+
+@dataclass(frozen=True)
+class Build:
+    project: Project
+    # By the names that the project lists them under.
+    operators: Mapping[str, Operator]
+    # As the user named them. Empty means all that each operator has.
+    socs: Sequence[str]
+    vendor: str | None
+
+
+def plan_build(
+    project: Project, names: Sequence[str], socs: Sequence[str], vendor: str | None
+) -> Build:
+    if vendor is not None:
+        vendor = read_name(vendor.replace("-", "_"), "--vendor-name").lower()
+    chosen = list(map(project.find, names)) or project.targets
+    operators = {name: project.load(name) for name in chosen}
+    for operator in operators.values():
+        for soc in socs:
+            choose_device(operator, soc)
+    return Build(project, operators, socs, vendor)
+
+
+def _families(build: Build, operator: Operator) -> list[str]:
+    return [choose_device(operator, soc).soc.family for soc in build.socs]
+
+
+def ascend_c(build: Build) -> dict[str, str]:
+    """Each file's text, by its path: SOC/OPERATOR/..., and SOC/OPERATOR-VARIANT/..."""
+    files: dict[str, str] = {}
+    for operator in build.operators.values():
+        families = _families(build, operator)
+        for variant in variant_names(operator):
+            record = with_variant(operator, variant)
+            folder = operator.name + ("" if variant == DEFAULT_VARIANT else f"-{variant}")
+            for soc in (each for each in record.socs if not families or each in families):
+                exported = export_operator(record, soc)
+                files |= {f"{soc}/{folder}/{path}": text for path, text in exported.items()}
+    return files
+
+
+def _settings(build: Build, package: str) -> dict[str, Any]:
+    """The wheel's own pyproject.toml. A vendor's name keeps it apart from another vendor's."""
+    metadata, vendor = dict(build.project.settings["project"]), build.vendor
+    entries = {
+        f"{vendor}.{name}" if vendor else name: "{}{}:{}".format(
+            package, *build.project.targets[name]
+        )
+        for name in build.operators
+    }
+    metadata["entry-points"] = metadata["entry-points"] | {GROUP: entries}
+    metadata.setdefault("description", "Operators for Ascend NPUs")
+    for key in ("name", "version"):
+        if not isinstance(metadata.get(key), str):
+            raise ValueError(f"{build.project.folder / 'pyproject.toml'}: [project] needs a {key}")
+    if vendor:
+        metadata["name"] = f"{vendor}-{metadata['name']}"
+    return {"project": metadata, "tool": {"flit": {"module": {"name": package}}}}
+
+
+def _stage(build: Build, sources: Mapping[str, str], stage: Path) -> None:
+    project = build.project
+    package = stage / "src" / "_".join(filter(None, [build.vendor, project.package.name]))
+    shutil.copytree(project.package, package, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    # The metadata may name a readme and licences.
+    for file in (*project.folder.iterdir(), *project.folder.glob("docs/*.md")):
+        if file.is_file() and file.suffix != ".py" and file.name != "pyproject.toml":
+            copy = stage / file.relative_to(project.folder)
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, copy)
+    if sources:
+        write_folder(package / _ASCEND_C_FOLDER, sources)
+    if build.socs:
+        families = _families(build, next(iter(build.operators.values())))
+        (package / SOCS_FILE).write_text(json.dumps(families))
+    settings = tomli_w.dumps(_settings(build, package.name))
+    (stage / "pyproject.toml").write_text(settings, encoding="utf-8")
+
+
+def write_wheel(build: Build, sources: Mapping[str, str], scratch: Path) -> Path:
+    """Returns the wheel, which lies in the empty folder `scratch`."""
+    _stage(build, sources, scratch)
+    with chdir(scratch):
+        return scratch / str(buildapi.build_wheel(str(scratch)))
+
+
+def publish(wheel: Path, folder: Path) -> Path:
+    """Moves it there whole or not at all."""
+    folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".ascot-", dir=folder) as scratch:
+        return Path(shutil.copy(wheel, scratch)).replace(folder / wheel.name)

@@ -1,0 +1,1 @@
+"""`ascot new`: a project that passes `ascot verify` at once."""
