@@ -22,15 +22,17 @@ class Add(NamedTuple):
     tile: int
     buffers: int
     microseconds: float
+    # Those of V, MTE2 and MTE3.
+    busy: tuple[float, ...] = ()
     scalar: bool = False
 
 
 ADDS = (
-    Add("1 core, scalar loop", A2, 1, 4096, 1, 1_239_689, scalar=True),
-    Add("1 core, vector", A2, 1, 4096, 1, 6909.6),
-    Add("all cores", A2, 48, 4096, 1, 306.6),
-    Add("all cores, long copies", A2, 48, 16384, 1, 268.5),
-    Add("+ double buffer", A2, 48, 16384, 2, 264.0),
+    Add("1 core, scalar loop", A2, 1, 4096, 1, 1_239_689, (0, 5916, 2485), scalar=True),
+    Add("1 core, vector", A2, 1, 4096, 1, 6909.6, (761.7, 6209, 2613)),
+    Add("all cores", A2, 48, 4096, 1, 306.6, (15.9, 215.5, 54.3)),
+    Add("all cores, long copies", A2, 48, 16384, 1, 268.5, (12.8, 184.4, 57.4)),
+    Add("+ double buffer", A2, 48, 16384, 2, 264.0, (12.8, 250.5, 85.0)),
     Add("1 core, scalar loop", A950, 1, 4096, 1, 1_228_475, scalar=True),
     Add("1 core, vector", A950, 1, 4096, 1, 8924),
     Add("all cores", A950, 64, 4096, 1, 310.5),
@@ -83,13 +85,14 @@ def read(x, copies, bursts, size):
 
 
 def add_microseconds(row, tiles=16):
-    """Modelled, from a run of so many tiles a core."""
+    """Modelled, from a run of so many tiles a core: in all, then on V, MTE2 and MTE3."""
     x = np.ones(row.cores * tiles * row.tile, np.float16)
     z = np.zeros_like(x)
     with sim.Device(row.soc):
         launch = add[row.cores](x, x, z, tiles, row.tile, row.buffers, row.scalar)
     assert (z == 2).all() and not launch.warnings
-    return launch.cycles / launch.soc.megahertz * ADD_ELEMENTS / x.size
+    cycles = launch.cycles, *(launch.cores[0].busy[pipe] for pipe in ("V", "MTE2", "MTE3"))
+    return [count / launch.soc.megahertz * ADD_ELEMENTS / x.size for count in cycles]
 
 
 def read_microseconds(bursts, size, bytes_a_core=2**17):
@@ -108,7 +111,11 @@ if __name__ == "__main__":
     print(f"{'microseconds':<56} {'published':>12} {'modelled':>12}")
     for row in ADDS:
         title = f"Add on {row.soc}: {row.title} ({row.tile})"
-        report(title, row.microseconds, add_microseconds(row))
+        total, *busy = add_microseconds(row)
+        report(title, row.microseconds, total)
+        for pipe, published, modelled in zip(("V", "MTE2", "MTE3"), row.busy, busy, strict=False):
+            if published:
+                report(f"    {pipe}", published, modelled)
     for (bursts, size), published in READS.items():
         title = f"Read on {A2}: copies of {bursts} x {size} bytes"
         report(title, published, read_microseconds(bursts, size))

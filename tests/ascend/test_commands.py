@@ -65,16 +65,16 @@ def test_uniform_split(arguments, key, blocks, share, last, tile):
 
 
 def test_sign_has_big_and_small_cores():
-    # 125,001 blocks are 48 * 2604 + 9. A tile is (196,352 - 8192) / 21 = 8960 elements.
+    # 125,001 blocks are 48 * 2604 + 9. A tile is (196,352 - 8192) / 20 = 9408 elements.
     data, blocks, counts = tiling("sign --shape 1000003 --dtype float32")
     assert data == {
         "smallCoreDataNum": 20832,
         "bigCoreDataNum": 20840,
         "finalSmallTileNum": 3,
         "finalBigTileNum": 3,
-        "tileDataNum": 8960,
-        "smallTailDataNum": 2912,
-        "bigTailDataNum": 2920,
+        "tileDataNum": 9408,
+        "smallTailDataNum": 2016,
+        "bigTailDataNum": 2024,
         "tailBlockNum": 9,
         "totalDataNum": 1000003,
     }

@@ -67,6 +67,12 @@ def test_an_operators_cycles_are_its_launchs():
     assert (launch["limiting_pipe"], len(launch["cores"])) == ("V", 3)
 
 
+def test_a_helpers_time_is_its_callers():
+    (launch,) = report("sign --shape 1000")["launches"]
+    sources = {line["pipe"]: line["source"] for line in launch["lines"]}
+    assert sources["MTE2"].startswith("copy_in(") and sources["MTE3"].startswith("copy_out(")
+
+
 def test_a_scripts_launches_by_hand(script):
     done = in_a_process(script, "--json", "--cores", 4, "--", 8, 28)
     found = json.loads(done.stdout)
@@ -163,6 +169,7 @@ def test_an_empty_tensor_launches_nothing():
         ("sign --shape 0 --trace t.json", "no timeline"),
         ("masked_scatter --shape 8 --mask 50", "from 0 to 1"),
         ("masked_scatter --shape 8 --mask nan", "from 0 to 1"),
+        (shlex.quote(str(ROOT / "examples" / "add.cpp")), "a script that launches it"),
         ("missing.py", "no file"),
         ("missing.py --shape 8", "after --"),
     ],

@@ -182,6 +182,21 @@ def test_cores_share_the_bandwidth_once_they_exceed_it():
     assert launch(load, 64, "ascend950").cycles == round(64 * 8192 / (1600 / 1.65) + LATENCY)
 
 
+def test_loads_and_stores_are_slowed_by_the_same_factor():
+    def kernel(x):
+        core = asc.get_block_idx()
+        if core < 20:
+            load(x)
+        else:
+            asc.duplicate(ub(TILE), 0, TILE)
+            order(Event.V_MTE3)
+            asc.data_copy(gm(x + 4 * core * TILE), ub(TILE), TILE)
+
+    cores = launch(kernel, 30).cores
+    assert cores[-1].cycles == round(VECTOR + 8192 / 86 * (20 * 32 + 10 * 86) / CHIP + LATENCY)
+    assert cores[0].cycles == round(LOAD + 8192 / 86 * ((20 * 32 + 10 * 86) / CHIP - 1))
+
+
 def test_an_idle_core_takes_no_bandwidth():
     record = launch(lambda x: asc.get_block_idx() == 5 and load(x), 48)
     assert [core.cycles for core in record.cores] == [0] * 5 + [LOAD] + [0] * 42
@@ -242,5 +257,5 @@ def test_a_failed_launch_has_the_time_of_what_ran():
 
 @pytest.mark.parametrize("row", PUBLISHED["ADDS"], ids=lambda row: f"{row.soc} {row.title}")
 def test_huaweis_add_timings_are_reproduced_within_a_fifth(row):
-    modelled = PUBLISHED["add_microseconds"](row, 2 if row.scalar else 6)
+    modelled, *_ = PUBLISHED["add_microseconds"](row, 2 if row.scalar else 6)
     assert modelled == pytest.approx(row.microseconds, rel=0.2)

@@ -16,6 +16,11 @@ T = TypeVar("T")
 E = TypeVar("E", bound=Enum)
 
 
+def blames_caller(frame: FrameType) -> bool:
+    """Whether a frame is in a module of helpers, whose faults and time are their callers'."""
+    return "_BLAMES_CALLER" in frame.f_globals
+
+
 def current() -> Core:
     """Return the running core, with its `site` moved to the kernel line that made this call."""
     core = running.core
@@ -32,7 +37,7 @@ def current() -> Core:
             if known is code:
                 break
         else:
-            ours = code.co_filename.startswith(API_DIRECTORY)
+            ours = code.co_filename.startswith(API_DIRECTORY) or blames_caller(frame)
             site = None if ours else (code.co_filename, frame.f_lineno)
             core.known_sites[frame.f_lasti].append((code, site))
         if site:

@@ -6,7 +6,7 @@ import traceback
 from itertools import pairwise
 from types import ModuleType
 
-from ascot.asc.context import API_DIRECTORY
+from ascot.asc.context import API_DIRECTORY, blames_caller
 from ascot.sim.core import Core
 
 _LAUNCHER = f"{API_DIRECTORY}kernels.py"  # its frames lie between a kernel and its helpers
@@ -17,7 +17,9 @@ def fail_if_misuse(core: Core, error: Exception) -> None:
     sites = [
         (frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") != "enum" and frame.f_code.co_filename != _LAUNCHER
+        if frame.f_globals.get("__name__") != "enum"
+        and frame.f_code.co_filename != _LAUNCHER
+        and not blames_caller(frame)
     ]
     for caller, (file, _) in pairwise(sites):
         if file.startswith(API_DIRECTORY):

@@ -73,6 +73,11 @@ def profile(
                     "put a script's own arguments after --"
                 )
             title = _run_script(name, args, soc, cores)
+        elif Path(name).is_file():
+            raise ValueError(
+                f"profile: {name} is not a Python script. A kernel needs arguments, so profile a "
+                "script that launches it (ascot.ascendc.load reads C++), or its project's folder"
+            )
         elif args or shape is None:
             raise ValueError("profile takes one operator and its --shape, such as --shape 2^22")
         else:
@@ -175,8 +180,8 @@ def _show_summary(summary: "Summary", title: str) -> None:
         f"at {summary.launch.soc.megahertz} MHz; the busiest pipe is {summary.limiting_pipe}",
         f"bandwidth  {summary.share(floor):.0%} of the limit, at which the {summary.gm_bytes:,} "
         f"bytes copied would take {floor:,} cycles",
-        f"balance    {summary.balance:.0%}: the first core ends at cycle "
-        f"{min(core.cycles for core in cores):,}, and core {summary.last_core} last",
+        f"balance    {summary.balance:.0%}: cores end from cycle "
+        f"{min(core.cycles for core in cores):,} on, core {summary.last_core} last",
         "",
         _pipe_table(summary),
         "",

@@ -5,6 +5,9 @@ from typing import Annotated
 from ascot import asc
 from ascot.sim.soc import BLOCK_BYTES
 
+# Findings and profiles name the kernel's line that calls one of these, not a line here.
+_BLAMES_CALLER = True
+
 
 def copy_in(dst: asc.LocalTensor, src: asc.GlobalTensor, count: int) -> None:
     """Loads `count` elements and reads nothing past them."""

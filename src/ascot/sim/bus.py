@@ -1,4 +1,4 @@
-"""GM's bandwidth, which the copies that are under way share evenly."""
+"""GM's bandwidth, which the copies that are under way share."""
 
 import math
 from heapq import heappop, heappush
@@ -58,13 +58,11 @@ class Bus:
         return None
 
     def _share(self) -> None:
-        """Give each copy an even share. Loads reach their own limit first; stores get the rest."""
-        loads, stores = len(self._loads.copies), len(self._stores.copies)
-        if loads:
-            self._loads.rate = min(self._loads.most, self._total / (loads + stores))
-        if stores:
-            rest = self._total - loads * self._loads.rate
-            self._stores.rate = min(self._stores.most, rest / stores)
+        """If the copies want more than there is, slow them all by the same factor."""
+        loads, stores = self._loads, self._stores
+        wanted = loads.most * len(loads.copies) + stores.most * len(stores.copies)
+        granted = self._total / max(wanted, self._total)
+        loads.rate, stores.rate = loads.most * granted, stores.most * granted
 
     def _run_until(self, time: float) -> None:
         for direction in (self._loads, self._stores):

@@ -9,11 +9,11 @@ QUEUE_BUFFERS = 4
 
 
 def scratch_bytes(dtype: asc.DataType) -> int:
-    """For each element of a tile. Floats need a tile of ones, and a byte for two compares' bits."""
+    """For each element of a tile. Floats need a tile of zeros to select from."""
     if dtype == asc.bfloat16:
-        return 2 * asc.float32.sizeof() + 1  # and the tile itself, widened
+        return 2 * asc.float32.sizeof()  # and the tile itself, widened
     if dtype == asc.float16 or dtype == asc.float32:
-        return dtype.sizeof() + 1
+        return dtype.sizeof()
     return 0
 
 
