@@ -1,0 +1,1 @@
+"""The Doubled operator. Its modules import each other relatively."""

@@ -1,0 +1,1 @@
+"""The ScaledSum operator. Its modules import each other relatively."""
