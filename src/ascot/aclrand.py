@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType, native, parse_dtype
+from ascot.core.dtypes import FLOAT32, native
 from ascot.core.errors import AclError, as_status
-from ascot.core.scalars import as_integer
+from ascot.core.scalars import as_unsigned
 from ascot.ops.ascend import choose_device, run_for_caller
 from ascot.ops.launch import launch
 from ascot.ops.outputs import read_output
 from ascot.ops.registry import get_operator
-from ascot.ops.stateless_random_uniform.definition import NAME
+from ascot.ops.stateless_random_uniform.definition import NAME, read_dtype_code
 from ascot.ops.tiling import ceil_div
 from ascot.sim import KernelError
 
@@ -27,17 +27,10 @@ _ARCH_MISMATCH = 204
 # CANN's answer to a null output or n = 0.
 _INTERNAL_ERROR = 999
 
-# The operator's documents give bfloat16 the code 2, and aclDataType gives it 27.
-_DTYPE_CODES = {0: FLOAT32, 1: FLOAT16, 2: BFLOAT16, 27: BFLOAT16}
-
 
 def _unsigned(value: Any, bits: int, argument: str) -> int:
-    with as_status(_TYPE_ERROR, TypeError):
-        number = as_integer(value, NAME, argument)
-    if number >> bits:
-        message = f"{NAME}: {argument} must be from 0 to 2^{bits} - 1, got {number}"
-        raise AclError(_OUT_OF_RANGE, message)
-    return number
+    with as_status(_TYPE_ERROR, TypeError), as_status(_OUT_OF_RANGE, ValueError):
+        return as_unsigned(value, bits, NAME, argument)
 
 
 def _read_count(n: Any) -> int:
@@ -45,19 +38,6 @@ def _read_count(n: Any) -> int:
     if not count:
         raise AclError(_INTERNAL_ERROR, f"{NAME}: n must be at least 1")
     return count
-
-
-def _read_dtype(dtype: Any) -> DType:
-    with as_status(_TYPE_ERROR, TypeError):
-        found = (
-            _DTYPE_CODES.get(int(dtype))
-            if hasattr(type(dtype), "__index__")
-            else parse_dtype(dtype)
-        )
-    if found is None or found not in _DTYPE_CODES.values():
-        message = f"{NAME}: dtype must be 0 (float32), 1 (float16), or 2 or 27 (bfloat16)"
-        raise AclError(_TYPE_ERROR, f"{message}, got {dtype!r}")
-    return found
 
 
 def _fill(seed: int, offset: int, target: Array, output: Any) -> None:
@@ -78,10 +58,10 @@ def stateless_random_uniform_v2(
     """
     if output is None:
         raise AclError(_INTERNAL_ERROR, f"{NAME}: output is None")
-    count, kind = _read_count(n), _read_dtype(dtype)
+    count = _read_count(n)
     seed, offset = _unsigned(seed, 64, "seed"), _unsigned(offset, 64, "offset")
     with as_status(_TYPE_ERROR, TypeError, ValueError):
-        memory = read_output(output, NAME)
+        kind, memory = read_dtype_code(dtype), read_output(output, NAME)
     if native(memory.dtype) != kind:
         raise AclError(_TYPE_ERROR, f"{NAME}: dtype means {kind}, but output is {memory.dtype}")
     if not (memory.flags.c_contiguous and memory.flags.writeable):

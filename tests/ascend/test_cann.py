@@ -144,3 +144,31 @@ def test_a_generator_moves_on_and_can_be_set_back():
     assert generator.generate_uniform(4).tolist() == stream[8:]
     generator.seed = generator.offset = 0
     assert generator.generate_uniform(3).tolist() == FIRST_VALUES.tolist()
+
+
+def test_a_source_of_unknown_rank_may_be_selects_scalar():
+    select = ascot.get_operator("select_with_bytes_mask")
+    for sources in [((2, 16), (-2,)), ((-2,), (2, 16))]:
+        assert select.check_supported(*sources, (2, 32)) is None
+        assert select.infer_shape(*sources, (2, 32)) == (2, 16)
+    assert select.check_supported((-1, 16), (1,), (2, 32)) is False
+
+
+def test_too_many_axes_are_unsupported_whatever_their_sizes():
+    assert ascot.get_operator("sign").check_supported((-1,) * 9) is False
+
+
+def test_aclnns_uniform_takes_dtype_codes_and_phase_two_takes_keywords():
+    out = np.zeros(1, "bfloat16")
+    size, executor = aclnn.stateless_random_uniform_get_workspace_size((1,), 0, 0, 27, out)
+    aclnn.stateless_random_uniform(workspace=None, size=size, executor=executor, stream=None)
+    assert out.view("u2")[0] == 0x3F2A
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "message"),
+    [((1,), "nope", r"0 \(float32\)"), ((1.0,), 0, "integer"), ((True,), 0, "integer")],
+)
+def test_aclnns_uniform_refuses_other_attributes(shape, dtype, message):
+    with pytest.raises(ascot.AclError, match=f"stateless_random_uniform: .*{message}"):
+        aclnn.stateless_random_uniform_get_workspace_size(shape, 0, 0, dtype, np.zeros(1, "f4"))

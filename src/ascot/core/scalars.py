@@ -27,6 +27,14 @@ def as_integer(value: Any, operator_name: str, argument: str) -> int:
     raise TypeError(f"{operator_name}: {argument} must be an integer, got {value!r}")
 
 
+def as_unsigned(value: Any, bits: int, operator_name: str, argument: str) -> int:
+    number = as_integer(value, operator_name, argument)
+    if number >> bits:
+        limit = f"from 0 to 2^{bits} - 1"
+        raise ValueError(f"{operator_name}: {argument} must be {limit}, got {number}")
+    return number
+
+
 def as_scalar(number: Any, dtype: DType, operator_name: str, argument: str) -> Array:
     """A Python number as a 0-d array. Floats are rounded, but never to infinity."""
     if type(number) not in (float, int):

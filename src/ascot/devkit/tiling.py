@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,9 +18,12 @@ from ascot.ops.elementwise import ElementwiseTilingData, elementwise_shares
 from ascot.ops.operator import Operator, Shape
 from ascot.ops.tiling import Layout, Tiling
 from ascot.sim import Device, KernelError
+from ascot.sim.soc import SoC
 
 # Past this, address space for a tensor may not be had.
 _MAX_PROBED_BYTES = 2**31
+# More elements than any UB holds.
+_LONG_VECTOR = 2**20
 
 
 def _blank(shape: Shape, dtype: DType) -> Array:
@@ -51,19 +55,36 @@ class FirstLaunch:
     elements_left: int
 
 
+def _blank_call(operator: Operator, soc: SoC, shape: Shape, dtype: DType) -> dict[str, Any]:
+    arguments, outputs = draw(operator, soc.family, _BlankCase(shape, dtype))
+    return arguments | {name: _blank(*output) for name, output in outputs.items()}
+
+
+def full_tiles(operator: Operator, soc: SoC, dtypes: Sequence[DType]) -> dict[DType, int]:
+    """The elements in a tile of a long vector, where the tiling data has a field `tile`."""
+    tiles = {}
+    for dtype in dtypes:
+        # An operator may refuse the shape. Its real faults show in the cases.
+        with suppress(Exception):
+            call = _blank_call(operator, soc, (_LONG_VECTOR,), dtype)
+            _, tiling = next(plan(operator, Device(soc.name, cores=1), **call))
+            if 0 < tiling.data.tile < _LONG_VECTOR:
+                tiles[dtype] = tiling.data.tile
+    return tiles
+
+
 def plan_first_launch(
     operator: Operator, device: Device, shape: Shape, dtype: DType
 ) -> FirstLaunch | None:
     """None if the call launches nothing."""
-    arguments, outputs = draw(operator, device.soc.family, _BlankCase(shape, dtype))
-    blanks = {name: _blank(*output) for name, output in outputs.items()}
-    for launch, tiling in plan(operator, device, **arguments | blanks):
+    call = _blank_call(operator, device.soc, shape, dtype)
+    for launch, tiling in plan(operator, device, **call):
         explain = extras(operator).explain
         if explain:
             layout = explain(tiling, platform_of(device), *describe(launch))
         else:
             layout = Layout(_known_shares(tiling), _buffers(operator, device, launch, tiling))
-        return FirstLaunch(tiling, layout, blanks[operator.outputs[-1]].size - launch[-1].size)
+        return FirstLaunch(tiling, layout, call[operator.outputs[-1]].size - launch[-1].size)
     return None
 
 

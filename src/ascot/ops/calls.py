@@ -49,8 +49,8 @@ def _check_shapes(operator: Operator, arguments: dict[str, Any], labels: Mapping
         operator.output_shapes(arguments)  # for its own reason, if it has one
         shown = ", ".join(f"{label} {shape}" for label, shape in shapes.items())
         raise ValueError(
-            f"{operator.name}: the kernel does not support these shapes, and aclnn does not "
-            f"broadcast: {shown}"
+            f"{operator.name}: the kernel does not support these shapes: {shown}. aclnn does not "
+            "broadcast, and a scalar input must have no axes"
         )
 
 

@@ -51,25 +51,27 @@ class Executor:
         self._arguments: dict[str, Any] | None = arguments
         self._written = [given[name] for name in operator.outputs if is_tensor(given[name])]
 
-    def _read_workspace(self, workspace: Any, workspace_size: Any) -> Array:
+    def _read_workspace(self, workspace: Any, size: Any) -> Array:
         name, needed = self._operator.name, self._workspace_size
-        size = as_integer(workspace_size, name, "workspace_size")
+        size = as_integer(size, name, "size")
         if size < needed:
-            raise ValueError(f"{name}: workspace_size is {size}, but this call needs {needed}")
+            raise ValueError(
+                f"{name}: the workspace's size is {size}, but this call needs {needed}"
+            )
         if workspace is None:
             if size:
                 raise AclError(_PARAM_NULLPTR, f"{name}: workspace is None, but its size is {size}")
             return np.empty(0, np.uint8)
         memory = read(workspace, name, "workspace")
         if memory.nbytes < size:
-            raise ValueError(f"{name}: workspace_size is {size}, but it has {memory.nbytes} bytes")
+            raise ValueError(f"{name}: size is {size}, but workspace has {memory.nbytes} bytes")
         if not needed:
             return np.empty(0, np.uint8)
         if not (memory.flags.c_contiguous and memory.flags.writeable):
             raise ValueError(f"{name}: workspace must be contiguous and writable")
         return memory.reshape(-1).view(np.uint8)[:needed]
 
-    def _run(self, operator: Operator, workspace: Any, workspace_size: Any) -> None:
+    def _run(self, operator: Operator, workspace: Any, size: Any) -> None:
         name = operator.name
         if self._operator is not operator:
             raise AclError(_PARAM_INVALID, f"{name}: the executor is for {self._operator.name}")
@@ -79,7 +81,7 @@ class Executor:
                 f"{name}: the executor has been used; get another from {name}{PHASE_ONE}",
             )
         with as_status(_PARAM_INVALID, TypeError, ValueError):
-            memory = self._read_workspace(workspace, workspace_size)
+            memory = self._read_workspace(workspace, size)
         arguments, self._arguments = self._arguments, None
         with as_status(_RUNTIME_ERROR, KernelError):
             run_for_caller(self._operator, self._device, workspace=memory, **arguments)
@@ -105,13 +107,13 @@ def phase_one(operator: Operator) -> Callable[..., tuple[int, Executor]]:
 
 
 def phase_two(operator: Operator) -> Callable[..., None]:
-    def run(workspace: Any, workspace_size: int, executor: Executor, stream: Any = None) -> None:
+    def run(workspace: Any, size: int, executor: Executor, stream: Any = None) -> None:
         """Runs the kernel and uses up the executor. It is done on return, whatever the stream."""
         if not isinstance(executor, Executor):
             status = _PARAM_NULLPTR if executor is None else _PARAM_INVALID
             got = type(executor).__name__
             message = f"{operator.name}: executor must come from {operator.name}{PHASE_ONE}"
             raise AclError(status, f"{message}, got {got}")
-        executor._run(operator, workspace, workspace_size)
+        executor._run(operator, workspace, size)
 
     return run

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -21,6 +21,7 @@ SIMULATED_CASES = 200
 # A tiling changes course where each core gets a block, a repeat or a whole tile.
 _PER_CORE_EDGES = (8, 16, 64, 256, 4096)
 _LONG_ROWS: tuple[Shape, ...] = ((3, 40_003), (2, 32_768), (4100, 3), (9000, 32))
+_WHOLE_BLOCK_ROWS: tuple[Shape, ...] = ((4, 32), (70, 96), (3, 11, 64))
 # Several tiles for each of a few cores, and for every core.
 _MANY_TILES = 2**18
 _MANY_TILES_ON_EVERY_CORE = 2**20 + 3
@@ -58,7 +59,7 @@ def _simulated_shapes(rng: np.random.Generator, cores: int) -> Iterator[tuple[Sh
     for count in (few[2], cores):
         for edge, step in itertools.product(_PER_CORE_EDGES, (-1, 0, 1)):
             yield (count * edge + step,), count
-    yield from itertools.product(_LONG_ROWS, few[::2])
+    yield from itertools.product(_LONG_ROWS + _WHOLE_BLOCK_ROWS, few[::2])
     yield (_MANY_TILES_ON_EVERY_CORE,), cores
     while True:
         size = int(_MANY_TILES ** math.sqrt(rng.random()))
@@ -67,16 +68,31 @@ def _simulated_shapes(rng: np.random.Generator, cores: int) -> Iterator[tuple[Sh
         yield shape, next(counts) if rng.integers(2) else int(rng.integers(1, cores + 1))
 
 
-def generate_simulated_cases(dtypes: Sequence[DType], cores: int) -> list[Case]:
-    """Ranks 0 to 8 and the sizes at which tilings branch, on 1 to `cores` cores."""
+def _tile_edges(tiles: Mapping[DType, int], cores: int) -> Iterator[tuple[Shape, DType, int]]:
+    for dtype, tile in tiles.items():
+        yield (2 * tile,), dtype, 1  # the last tile is full
+        yield (3 * tile + 1,), dtype, 1  # both buffers of a pair are used again
+        yield (2 * tile + 1,), dtype, min(cores, 2)  # one core has a tile more than the other
+
+
+def generate_simulated_cases(
+    dtypes: Sequence[DType], cores: int, tiles: Mapping[DType, int]
+) -> list[Case]:
+    """Ranks 0 to 8 and the sizes at which tilings branch, on 1 to `cores` cores.
+
+    `tiles` has the elements in a full tile, for the dtypes where that is known.
+    """
     rng = np.random.default_rng(0)
     patterns = ("random", *MASK_PATTERNS)
-    shapes = itertools.islice(_simulated_shapes(rng, cores), SIMULATED_CASES)
+    edges = list(_tile_edges(tiles, cores))
+    shapes = itertools.islice(_simulated_shapes(rng, cores), SIMULATED_CASES - len(edges))
     # Drawn at random, since cycles of dtypes, sizes and core counts would fall into step.
     cases = []
     for seed, (shape, count) in enumerate(shapes, 1):
         dtype = dtypes[int(rng.integers(len(dtypes)))]
         cases.append(Case(shape, dtype, str(rng.choice(patterns)), seed, count))
+    for shape, dtype, count in edges:
+        cases.append(Case(shape, dtype, "random", len(cases) + 1, count))
     return cases
 
 

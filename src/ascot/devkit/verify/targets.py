@@ -8,6 +8,7 @@ from typing import Any
 
 from ascot.core.cpu import INSTRUCTION_SETS, instruction_set
 from ascot.core.dtypes import DType
+from ascot.devkit.tiling import full_tiles
 from ascot.devkit.verify.generate import generate_cases, generate_simulated_cases, quick_cases
 from ascot.ops.ascend import choose_device, run_on_device
 from ascot.ops.built_in import BuiltIn
@@ -82,9 +83,13 @@ def _run_simulated(operator: Operator, soc: SoC, /, **arguments: Any) -> None:
 
 def _sim_target(operator: Operator, soc: SoC, quick: bool, kind: str) -> Target:
     dtypes = leading_dtypes(operator, soc.family)
+    if quick:
+        cases = quick_cases(dtypes, soc.cores)
+    else:
+        cases = generate_simulated_cases(dtypes, soc.cores, full_tiles(operator, soc, dtypes))
     return Target(
         f"{kind}:{soc.family if soc == find_soc(soc.family) else soc.name}",
-        (quick_cases if quick else generate_simulated_cases)(dtypes, soc.cores),
+        cases,
         partial(_run_simulated, operator, soc),
         setting=lambda case: Device(soc.name, cores=case.cores),
         acceptance_dtypes=() if quick else dtypes,

@@ -7,7 +7,7 @@ import numpy as np
 from ascot.core.arrays import Array
 from ascot.core.dtypes import BOOL, FLOAT16, FLOAT32, VALUE_DTYPES, native
 from ascot.ops.operator import Shape
-from ascot.ops.shapes import is_dynamic
+from ascot.ops.shapes import UNKNOWN_RANK, is_dynamic
 
 NAME = "select_with_bytes_mask"
 CPU_DTYPES = VALUE_DTYPES
@@ -28,15 +28,17 @@ def cut_mask(mask: Array, tensor: Shape) -> Array:
 
 
 def infer_shape(src0: Sequence[int], src1: Sequence[int], mask: Sequence[int] = ()) -> Shape:
+    if len(src0) > 0 and src0[0] != UNKNOWN_RANK:
+        return tuple(src0)
     return tuple(src1) or tuple(src0)
 
 
 def check_supported(src0: Sequence[int], src1: Sequence[int], mask: Sequence[int]) -> bool | None:
-    if len(src0) and len(src1):
+    if all(len(source) and UNKNOWN_RANK not in source for source in (src0, src1)):
         return False
-    tensor = infer_shape(src0, src1)
-    if is_dynamic(tensor) or is_dynamic(mask):
+    if any(map(is_dynamic, (src0, src1, mask))):
         return None
+    tensor = infer_shape(src0, src1)
     return cut_shape(tuple(mask), tensor) == tensor
 
 

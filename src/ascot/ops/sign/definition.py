@@ -14,7 +14,9 @@ ASCEND_DTYPES = (FLOAT16, FLOAT32, BFLOAT16, np.dtype(np.int32), np.dtype(np.int
 
 
 def check_supported(x: Sequence[int]) -> bool | None:
-    return None if is_dynamic(x) else len(x) <= ASCEND_MAX_RANK
+    if len(x) > ASCEND_MAX_RANK:
+        return False
+    return None if is_dynamic(x) else True
 
 
 def reference(x: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ascot.core.arrays import is_tensor
 from ascot.core.dtypes import FLOAT32, DType, parse_dtype
-from ascot.core.scalars import as_integer
+from ascot.core.scalars import as_integer, as_unsigned
 from ascot.ops.cuda.devices import find_device
 from ascot.ops.cuda.tensors import DeviceArray
 from ascot.ops.inputs import accepting, require_dtype
@@ -41,9 +41,9 @@ def stateless_random_uniform(
     """
     whole = _read_shape(shape)
     if type(seed) is not int or seed >> 64:
-        seed = _read_unsigned(seed, 64, "seed")
+        seed = as_unsigned(seed, 64, NAME, "seed")
     if type(offset) is not int or offset >> 128:
-        offset = _read_unsigned(offset, 128, "offset")
+        offset = as_unsigned(offset, 128, NAME, "offset")
     ranges = None if region is None else _read_region(region, whole)
     part = whole if ranges is None else tuple(map(len, ranges))
 
@@ -82,13 +82,6 @@ def _read_shape(shape: Any) -> Shape:
             f"{NAME}: shape {sizes} is past the limit of {_MAX_RANK} axes and 2^63 - 1 elements"
         )
     return sizes
-
-
-def _read_unsigned(value: Any, bits: int, argument: str) -> int:
-    number = as_integer(value, NAME, argument)
-    if number >> bits:
-        raise ValueError(f"{NAME}: {argument} must be from 0 to 2^{bits} - 1, got {number}")
-    return number
 
 
 def _read_region(region: Any, shape: Shape) -> Region:

@@ -1,12 +1,13 @@
 """StatelessRandomUniformV2: value i comes from word i mod 4 of Philox(offset + i div 4)."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from contextlib import suppress
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType, bits_dtype
+from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType, bits_dtype, parse_dtype
 from ascot.ops.operator import Shape
 
 NAME = "stateless_random_uniform"
@@ -17,6 +18,19 @@ WORD = 0xFFFFFFFF
 
 # The indices wanted along each axis of the whole draw.
 Region: TypeAlias = tuple[range, ...]
+# The operator's documents give bfloat16 the code 2, and aclDataType gives it 27.
+_DTYPE_CODES = {0: FLOAT32, 1: FLOAT16, 2: BFLOAT16, 27: BFLOAT16}
+
+
+def read_dtype_code(dtype: Any) -> DType:
+    """CANN's calls take a code as well as a dtype."""
+    with suppress(KeyError, TypeError):
+        is_code = hasattr(type(dtype), "__index__")
+        found = _DTYPE_CODES[int(dtype)] if is_code else parse_dtype(dtype)
+        if found in FORMATS:
+            return found
+    choices = "0 (float32), 1 (float16), or 2 or 27 (bfloat16)"
+    raise TypeError(f"{NAME}: dtype must be {choices}, got {dtype!r}")
 
 
 def infer_shape(shape: int | Sequence[int]) -> Shape:

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from ascot.core.arrays import Array
-from ascot.core.dtypes import native, parse_dtype
+from ascot.core.dtypes import native
+from ascot.core.scalars import as_integer, as_unsigned
 from ascot.ops.operator import Shape
 from ascot.ops.stateless_random_uniform import tiling
-from ascot.ops.stateless_random_uniform.api import _read_unsigned
-from ascot.ops.stateless_random_uniform.definition import NAME, Region, locate
+from ascot.ops.stateless_random_uniform.definition import NAME, Region, locate, read_dtype_code
 from ascot.ops.tiling import Platform
 
 # Drawing this many values that nobody wants costs about as much as one more launch.
@@ -57,9 +57,11 @@ def launches(
     region: Region | None = None,
 ) -> Iterator[tuple[Any, ...]]:
     # aclnn's attributes come here unchecked.
-    seed, offset = _read_unsigned(seed, 64, "seed"), _read_unsigned(offset, 128, "offset")
-    if parse_dtype(dtype) != native(out.dtype):
-        raise TypeError(f"{NAME}: dtype is {parse_dtype(dtype)}, but out is {out.dtype}")
+    seed, offset = as_unsigned(seed, 64, NAME, "seed"), as_unsigned(offset, 128, NAME, "offset")
+    for size in np.array(shape, object).flat:
+        as_integer(size, NAME, "each size in shape")
+    if (kind := read_dtype_code(dtype)) != native(out.dtype):
+        raise TypeError(f"{NAME}: dtype means {kind}, but out is {out.dtype}")
     if region is None:
         shape, region = out.shape, tuple(map(range, out.shape))
     if out.size:
