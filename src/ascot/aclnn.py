@@ -22,6 +22,8 @@ class _Vendor:
 
 
 def _function(name: str) -> _typing.Any:
+    if name.rpartition(".")[2].startswith("_"):  # Python's own protocols
+        raise AttributeError(name)
     try:
         operator = _registry.installed_operator(name.removesuffix(_two_phase.PHASE_ONE))
     except ValueError as error:
@@ -40,6 +42,6 @@ def __dir__() -> list[str]:
 def __getattr__(name: str) -> _typing.Any:
     if name == "__all__":
         return __dir__()
-    if not _registry.is_installed(name) and _registry.is_vendor(name):
+    if not (name.startswith("_") or _registry.is_installed(name)) and _registry.is_vendor(name):
         return _Vendor(name)
     return _function(name)

@@ -67,6 +67,14 @@ def test_a_name_that_two_claim_needs_its_vendor(install, cli):
     assert "acme.signum" in shown and "second.signum" in shown
 
 
+def test_an_unreadable_list_of_entry_points_is_one_broken_package(install, cli, tmp_path):
+    install("bad", "broken")
+    install("good", "signum")
+    next(tmp_path.glob("site-bad/*/entry_points.txt")).write_text("[ascot.operators]\nnonsense\n")
+    shown = cli("info").out
+    assert "BROKEN: the installed package bad" in shown and "signum" in shown
+
+
 def test_ours_keep_the_bare_name(install, cli):
     ours = ascot.get_operator("sign")
     install("rival", "sign")

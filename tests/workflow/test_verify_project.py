@@ -97,6 +97,19 @@ def test_a_reference_of_the_wrong_shape(edit, cli):
     assert "but infer_shape gives it" in cli("verify", "./my_op", "--quick", status=1).out
 
 
+def test_cases_of_another_dtype_are_named(edit, cli):
+    cases = "cases=lambda case: {'x': case.numbers(dtype='fp16') * 2},"
+    edit("definition.py", RECORD_END, RECORD_END + cases)
+    cli("verify", "./my_op", "--shape", "()", "--dtype", "float16")
+    assert "cases gives x as float16" in cli("verify", "./my_op", "--quick", status=1).out
+
+
+def test_a_variant_that_cannot_be_exported_is_not_skipped(edit, cli):
+    variants = "variants={'other': {'tiling': lambda *all: tiling.my_op_tiling(*all)}},"
+    edit("definition.py", RECORD_END, RECORD_END + variants)
+    assert "definition.py" in cli("verify", "./my_op", "--backend", "exported", status=2).err
+
+
 def test_refused_shapes_are_counted_and_cannot_make_a_pass(edit, cli):
     rule = "def rows(x):\n    if len(x) != 2:\n        raise ValueError('2 axes')\n    return x\n"
     edit("definition.py", "OPERATOR = Operator(", f"{rule}OPERATOR = Operator(infer_shape=rows,")

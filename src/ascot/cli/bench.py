@@ -15,6 +15,7 @@ from ascot.cli.common import (
     require_plot_path,
     show,
     show_json,
+    warn,
 )
 from ascot.core.cpu import set_num_threads
 from ascot.devkit.bench.gpu import describe_gpu
@@ -42,10 +43,13 @@ def bench(
     if threads is not None:
         set_num_threads(threads)
     machines = _find_machines(device)
+    chosen, broken = load_operators(operators)
+    for reason in broken.values():
+        warn(reason)
     jobs = [
         (operator.name, workload)
         for place in machines
-        for operator in load_operators(operators)[0].values()
+        for operator in chosen.values()
         for workload in (extras(operator).workloads or list)()
         if workload.device == place
         and (workload.headline or not quick)

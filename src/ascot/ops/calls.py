@@ -77,10 +77,14 @@ def read_call(
     arguments = arrays | read_attributes(name, operator.attributes, given)
     _check_shapes(operator, arguments, labels)
     for each, shape in zip(operator.outputs, operator.output_shapes(arguments), strict=True):
-        if each in arrays:
-            check_output(arrays[each], shape, signature[each], name)
-        else:
+        if each not in arrays:
             arguments[each] = _unwritten(shape, signature[each])
+        elif arrays[each].shape != shape:
+            raise ValueError(
+                f"{name}: {labels[each]} has shape {arrays[each].shape}, but the result has {shape}"
+            )
+        else:
+            check_output(arrays[each], shape, signature[each], name)
     return arguments
 
 

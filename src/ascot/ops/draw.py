@@ -3,11 +3,15 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ascot.core.arrays import Array
 from ascot.core.dtypes import DType
 from ascot.ops.attributes import defaults
+from ascot.ops.built_in import BuiltIn
 from ascot.ops.case import Case
 from ascot.ops.operator import Operator, Shape
-from ascot.ops.signatures import matching
+from ascot.ops.signatures import Signature, matching
 
 # Arithmetic on inf or NaN is undefined there.
 _FINITE_ONLY = "ascend310p"
@@ -28,6 +32,20 @@ def _default_arguments(operator: Operator, backend: str, case: Case) -> dict[str
     }
 
 
+def _checked_inputs(
+    operator: Operator, arguments: dict[str, Any], signature: Signature
+) -> dict[str, Array]:
+    # Arithmetic on an array with no axes leaves a NumPy scalar.
+    inputs = {name: np.asarray(arguments[name]) for name in operator.inputs}
+    for name, array in inputs.items():
+        if array.dtype != signature[name]:
+            raise TypeError(
+                f"{operator.name}: cases gives {name} as {array.dtype}, but this case needs "
+                f'{signature[name]}, which is case.dtypes["{name}"]'
+            )
+    return inputs
+
+
 def draw(operator: Operator, backend: str, case: Case) -> Drawn:
     """Raises a ShapeError if the operator refuses the case's shapes."""
     choices = matching(operator, backend, {operator.tensors[0]: case.dtype})
@@ -36,6 +54,8 @@ def draw(operator: Operator, backend: str, case: Case) -> Drawn:
     case = replace(case, dtypes=signature)
     given = operator.cases(case) if operator.cases else _default_arguments(operator, backend, case)
     arguments = complete(operator, given, "cases")
+    if not isinstance(operator, BuiltIn):  # whose host code takes masks of any dtype
+        arguments |= _checked_inputs(operator, arguments, signature)
     shapes = zip(operator.outputs, operator.output_shapes(arguments), strict=True)
     return Drawn(arguments, {name: (shape, signature[name]) for name, shape in shapes})
 

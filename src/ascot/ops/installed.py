@@ -5,7 +5,7 @@ import re
 import sys
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import Distribution, EntryPoint, distributions
 from pathlib import Path
 
 from ascot.ops.blame import blame
@@ -24,7 +24,8 @@ class Claim:
     vendor: str
     name: str
     package: str
-    entry: EntryPoint
+    # None if the package's list of them cannot be read.
+    entry: EntryPoint | None
 
     def load(self) -> Operator:
         return _load(self)
@@ -33,6 +34,8 @@ class Claim:
 @cache
 def _load(claim: Claim) -> Operator:
     source = f"the installed package {claim.package}"
+    if claim.entry is None:
+        raise ValueError(f"{source} has an entry_points.txt that cannot be read")
     try:
         found = claim.entry.load()
     except (Exception, SystemExit) as error:
@@ -45,11 +48,24 @@ def _load(claim: Claim) -> Operator:
     return operator
 
 
+def _claims_of(distribution: Distribution) -> list[Claim]:
+    listed = distribution.read_text("entry_points.txt") or ""
+    if f"[{GROUP}]" not in listed:
+        return []
+    package = re.sub(r"[-_.]+", "_", distribution.name or "unnamed").lower()
+    try:
+        entries = distribution.entry_points.select(group=GROUP)
+    except (TypeError, ValueError):
+        return [Claim(package, package, package, None)]
+    parts = [(*entry.name.rpartition("."), entry) for entry in entries]
+    return [Claim(vendor or package, name, package, entry) for vendor, _, name, entry in parts]
+
+
 def claims() -> list[Claim]:
-    """Loads none of them."""
-    found = []
-    for entry in entry_points(group=GROUP):
-        package = re.sub(r"[-_.]+", "_", entry.dist.name if entry.dist else entry.module).lower()
-        vendor, _, name = entry.name.rpartition(".")
-        found.append(Claim(vendor or package, name, package, entry))
-    return sorted(found, key=lambda claim: (claim.name, claim.vendor, claim.package))
+    """Loads none of them. Of a package that is on the path twice, the first counts."""
+    by_package: dict[str, list[Claim]] = {}
+    # Not `entry_points()`, which fails altogether on one package's unreadable list.
+    for found in filter(None, map(_claims_of, distributions())):
+        by_package.setdefault(found[0].package, found)
+    every = (claim for found in by_package.values() for claim in found)
+    return sorted(every, key=lambda claim: (claim.name, claim.vendor, claim.package))

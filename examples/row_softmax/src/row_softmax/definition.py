@@ -1,5 +1,7 @@
 """What row_softmax takes and what it computes."""
 
+import math
+
 import numpy as np
 
 from ascot import Operator
@@ -24,10 +26,13 @@ def cases(case):
     # exp(200) overflows, so the wide range fails a kernel that does not subtract the maximum. It
     # also gives a long row values large enough for the tolerance to mean something.
     limit = case.choose([5, 200])
-    x = case.numbers(low=-limit, high=limit, special=case.choose([False, False, False, True]))
-    if case.choose([False, True]):
+    scale = case.choose([1.0, 0.125, -2.0])
+    # One inf or NaN makes a whole row NaN, and then any kernel passes. So keep them to short rows.
+    special = math.prod(case.shape[-1:]) <= 16 and case.choose([False, True])
+    x = case.numbers(low=-limit, high=limit, special=special)
+    if scale > 0 and case.choose([False, True]):
         x = np.where(case.mask(), -np.inf, x).astype(x.dtype)  # as attention masks its scores
-    return {"x": x, "scale": case.choose([1.0, 0.125, -2.0])}
+    return {"x": x, "scale": scale}
 
 
 OPERATOR = Operator(

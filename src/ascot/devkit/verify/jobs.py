@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from ascot.ascendc import ExportError
 from ascot.devkit.verify.narrow import Selection, narrow
 from ascot.devkit.verify.run import Job
 from ascot.devkit.verify.targets import find_targets
@@ -19,6 +20,8 @@ def those_that_apply(jobs_of: Callable[[T], list[Job]], items: Iterable[T]) -> l
     for item in items:
         try:
             jobs += jobs_of(item)
+        except ExportError:  # a fault in the operator, not something that it lacks
+            raise
         except (TypeError, ValueError) as refusal:
             refusals.append(refusal)
     if refusals and not jobs:
