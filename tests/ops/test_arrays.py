@@ -10,6 +10,7 @@ import torch
 from numpy.lib.stride_tricks import as_strided
 from ops.support import assert_same_bits
 from torch.autograd import forward_ad
+from torch.fx.experimental.proxy_tensor import make_fx
 
 import ascot
 from ascot.core.arrays import as_array
@@ -58,6 +59,13 @@ def field(array):
     records = np.zeros(array.shape, [("pad", "u1"), ("value", array.dtype)])
     records["value"] = array
     return records["value"]
+
+
+def freed_view():
+    whole = torch.ones(108)
+    view = whole[8:]
+    whole.untyped_storage().resize_(0)
+    return view
 
 
 LAYOUTS = [misaligned, field, lambda a: a.astype(">f4"), lambda a: a[::-1].copy()[::-1]]
@@ -136,6 +144,9 @@ def test_lazily_negated_and_conjugated_tensors_give_their_values():
         (torch.ones(100).to_sparse(), TypeError, "sparse"),
         (torch.ones(100).to(torch.float8_e5m2), TypeError, "float8_e5m2"),
         (torch.ones(100, requires_grad=True), ValueError, r"ascot\.torch"),
+        (freed_view(), ValueError, "freed"),
+        ([torch.ones((), requires_grad=True)] * 100, TypeError, "cannot read"),
+        (Producer(None), TypeError, "through DLPack"),
         (np.ma.array(X), TypeError, r"numpy\.ma"),
         (X.astype(np.complex128), TypeError, "complex128; it must be one of"),
         (["a"] * 100, TypeError, "must be one of"),
@@ -157,6 +168,7 @@ def test_unusable_input_is_refused_by_name(name, x, error, message):
         (np.frombuffer(bytes(400), "f4"), ValueError, "read-only"),
         (torch.zeros(1).expand(100), ValueError, "overlaps itself"),
         (as_strided(np.zeros(100, "f4"), strides=(2,)), ValueError, "overlaps itself"),
+        (torch.inference_mode()(torch.zeros)(100), ValueError, "inference_mode"),
         ([0.0] * 100, TypeError, "array or tensor"),
         (torch.zeros(100, requires_grad=True), ValueError, "gradient"),
     ],
@@ -225,19 +237,53 @@ def test_a_forward_mode_tangent_is_not_dropped():
 def test_scratch_does_not_grow_with_the_input(mask_shape, mask_dtype):
     x = np.zeros((64, 128, 512), "bfloat16")
     mask, updates, out = np.ones(mask_shape, mask_dtype), np.ones_like(x), np.empty_like(x)
-    tracemalloc.start()
-    try:
+
+    def calls():
         ascot.masked_scatter(x, mask, updates, out=out)
         ascot.select_with_bytes_mask(x, 1, mask, out=x)
         ascot.sign(x, out=x)
         ascot.stateless_random_uniform(x.shape, 0, out=out)
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert peak < 50_000
+
+    assert peak_bytes(calls) < 50_000
 
 
 def test_backend_names():
     assert ascot.sign([-3], backend=" CPU ").tolist() == [-1]
     with pytest.raises(ValueError, match=r"^sign: unknown backend 'gpu0'"):
         ascot.sign([1], backend="gpu0")
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
+@pytest.mark.parametrize("trace", [torch.jit.trace, lambda function, x: make_fx(function)(x)])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: ascot.sign(x),
+        lambda x: ascot.sign(x, out=x),
+        lambda x: x + ascot.stateless_random_uniform(3, 0, device="cpu"),
+    ],
+)
+def test_a_tracer_is_refused_not_given_an_empty_graph(trace, function):
+    with pytest.raises(ValueError, match="cannot be traced"):
+        trace(function, torch.ones(3))
+
+
+def peak_bytes(call):
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_only_the_awkward_argument_is_copied():
+    x = np.zeros((1024, 1040), "f4")[:, :1024]
+    rows, sliced = np.arange(1024)[:, None] < 2, np.ones((2, 2000), "f4")[:, :1024]
+    assert peak_bytes(lambda: ascot.masked_scatter(x, rows, sliced, out=x)) < 50_000
+    assert peak_bytes(lambda: ascot.masked_scatter(x.T, rows, sliced, out=x.T)) < 1.1 * x.nbytes
+    x = x.view("i4")
+    own_column = np.broadcast_to(x[:, :1], x.shape)
+    assert peak_bytes(lambda: ascot.select_with_bytes_mask(x, 0, own_column, out=x)) < 50_000
+    endless = np.broadcast_to(np.float32(7), 2**40)
+    assert ascot.masked_scatter(np.zeros(2, "f4"), [0, 1], endless).tolist() == [0, 7]

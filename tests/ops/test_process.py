@@ -54,6 +54,21 @@ def test_the_environment_caps_the_instruction_set():
     assert "ASCOT_ISA is 'sse9'; it must be one of" in python(report, ASCOT_ISA="sse9")
 
 
+CHURN = """
+import os, numpy, ascot
+x, seen = numpy.ones(2**18, "f4"), set()
+for size in [2**18, 2**16] * 10:
+    ascot.masked_scatter(x[:size], x[:size] > 0, x)
+    seen.update(os.listdir("/proc/self/task"))
+print(len(seen))
+"""
+
+
+@linux
+def test_threads_are_kept_between_calls_of_different_sizes():
+    assert python(CHURN, OMP_NUM_THREADS="8", OPENBLAS_NUM_THREADS="1") == "8"
+
+
 FORK = """
 import os, signal
 {before}

@@ -82,6 +82,8 @@ def test_what_decides_the_kind_of_result():
         ({"shape": (2.0,)}, TypeError, "must be an integer"),
         ({"shape": "4"}, TypeError, "must be an integer"),
         ({"shape": (2**40, 2**40)}, ValueError, "past the limit"),
+        ({"shape": 2**62}, ValueError, "past the limit"),
+        ({"shape": (2**31, 2**31, 0)}, ValueError, "past the limit"),
         ({"dtype": np.float64}, TypeError, "float64.*float32, float16, bfloat16"),
         ({"dtype": "bf17"}, TypeError, "bf17"),
         ({"region": 1}, TypeError, "slice"),

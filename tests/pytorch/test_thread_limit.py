@@ -52,5 +52,3 @@ def test_overlapping_calls_leave_the_setting():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(within_thread_limit, [kernel] * 4))
     assert (seen, ascot.get_num_threads()) == ([1] * 4, 4)
-    within_thread_limit(ascot.set_num_threads, 3)
-    assert ascot.get_num_threads() == 3

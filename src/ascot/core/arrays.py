@@ -56,6 +56,8 @@ def as_array(value: Any, operator: str, argument: str) -> Array:
         return np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{operator}: {argument} is not a rectangular array: {error}") from None
+    except (TypeError, RuntimeError) as error:
+        raise TypeError(f"{operator}: cannot read {argument} as an array: {error}") from None
 
 
 def view_tensor(tensor: "torch.Tensor", operator: str, argument: str) -> Array:
@@ -79,24 +81,27 @@ def view_tensor(tensor: "torch.Tensor", operator: str, argument: str) -> Array:
 
 
 def _view_dlpack(producer: Any, operator: str, argument: str) -> Array:
-    device = int(producer.__dlpack_device__()[0])
-    if device not in _HOST_DEVICES:
-        raise TypeError(
-            f"{operator}: {argument} is in {_DEVICE_NAMES.get(device, f'DLPack device {device}')} "
-            "memory; it needs CPU memory, or to be a torch CUDA tensor"
-        )
     try:
-        try:
-            capsule = producer.__dlpack__(max_version=(1, 0))
-        except TypeError:
-            # The protocol's way to meet a producer from before DLPack 1.0.
-            capsule = producer.__dlpack__()
-        return _native.from_dlpack(capsule, False)
-    except (TypeError, BufferError) as error:
+        device = int(producer.__dlpack_device__()[0])
+        if device in _HOST_DEVICES:
+            return _native.from_dlpack(_export(producer), False)
+    except (TypeError, BufferError, AttributeError, RuntimeError) as error:
         raise TypeError(
             f"{operator}: cannot read {argument}, a {type(producer).__name__}, through DLPack: "
-            f"{str(error).splitlines()[0]}"
+            f"{error}"
         ) from None
+    raise TypeError(
+        f"{operator}: {argument} is in {_DEVICE_NAMES.get(device, f'DLPack device {device}')} "
+        "memory; it needs CPU memory, or to be a torch CUDA tensor"
+    )
+
+
+def _export(producer: Any) -> object:
+    try:
+        return producer.__dlpack__(max_version=(1, 0))
+    except TypeError:
+        # The protocol's way to meet a producer from before DLPack 1.0.
+        return producer.__dlpack__()
 
 
 def as_tensor(array: Array) -> "torch.Tensor":

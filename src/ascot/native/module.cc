@@ -131,6 +131,7 @@ NB_MODULE(_native, m) {
   m.def("set_instruction_set", set_instruction_set);
   m.def("get_num_threads", thread_count);
   m.def("set_num_threads", set_thread_count);
+  m.def("limit_num_threads", limit_thread_count);
   m.def("get_tuning", [] {
     return std::tuple(tuning.thread_bytes, tuning.task_bytes, tuning.streaming_bytes,
                       tuning.interleaves);

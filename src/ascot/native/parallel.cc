@@ -65,14 +65,17 @@ int default_threads() { return 1; }
 #endif
 
 std::atomic<int> wanted_threads{default_threads()};
+thread_local int callers_limit = MAX_THREADS;
 
 }  // namespace
 
 Tuning tuning = {128 << 10, 2 << 20, 16 << 20, interleaving_pays()};
 
-int thread_count() { return serial_only ? 1 : wanted_threads.load(); }
+int thread_count() { return serial_only ? 1 : std::min(wanted_threads.load(), callers_limit); }
 
 void set_thread_count(int threads) { wanted_threads = threads; }
+
+void limit_thread_count(int threads) { callers_limit = threads; }
 
 Plan make_plan(int64_t size, int64_t work_bytes, bool uneven) {
   const int64_t threads = std::clamp<int64_t>(work_bytes / tuning.thread_bytes, 1, thread_count());
@@ -90,10 +93,12 @@ void run_tasks(const Plan& plan, void (*run)(const void* context, int task), con
   if (plan.threads > 1) {
     // A thread's first task is the same in every call, so its cache stays warm.
     std::atomic<int> drawn{0};
-#pragma omp parallel num_threads(plan.threads)
-    for (int task = omp_get_thread_num(); task < plan.tasks;) {
-      run(context, task);
-      task = omp_get_num_threads() + drawn++;
+    // The whole team, even if some idle: GNU's runtime ends the threads that a team leaves out.
+#pragma omp parallel num_threads(thread_count())
+    {
+      const int workers = std::min(plan.threads, omp_get_num_threads());
+      int task = omp_get_thread_num() < workers ? omp_get_thread_num() : plan.tasks;
+      for (; task < plan.tasks; task = workers + drawn++) run(context, task);
     }
     return;
   }

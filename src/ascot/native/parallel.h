@@ -19,6 +19,8 @@ extern Tuning tuning;
 
 int thread_count();
 void set_thread_count(int threads);
+// Caps the count for the calling thread alone.
+void limit_thread_count(int threads);
 
 struct Plan {
   int64_t size;

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from numpy import ndarray
@@ -29,6 +30,9 @@ def read(value: Any, operator: str, argument: str, device: "torch.device | None"
     if is_tensor(value):
         if value.requires_grad or sys.modules["torch.autograd.forward_ad"]._current_level >= 0:
             _refuse_gradient(value, operator, argument)
+        # With no offset, freed storage shows as a null pointer further on.
+        if value.layout is sys.modules["torch"].strided and value.storage_offset():
+            _refuse_freed(value, operator, argument)
         if device is None:
             return view_tensor(value, operator, argument)
     elif device is None:
@@ -58,6 +62,14 @@ def require_dtype(
         choices = names(dict.fromkeys(accepted.values()))
         raise TypeError(f"{operator}: {argument} is {dtype}; it must be one of {choices}")
     return found
+
+
+def _refuse_freed(tensor: "torch.Tensor", operator: str, argument: str) -> None:
+    """FSDP and offloading free a storage, and leave the tensors that view it."""
+    with suppress(RuntimeError):  # one with no storage at all is refused when it is viewed
+        storage = tensor.untyped_storage()
+        if tensor.numel() and not tensor.is_meta and not storage.data_ptr():
+            raise ValueError(f"{operator}: {argument} is a view of storage that has been freed")
 
 
 def _refuse_gradient(tensor: "torch.Tensor", operator: str, argument: str) -> None:

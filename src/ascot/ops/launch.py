@@ -12,6 +12,7 @@ from ascot.ops.backends import find_backend
 from ascot.ops.cuda.devices import gpu_function, names_cuda
 from ascot.ops.cuda.tensors import DeviceArray, clobbers, copy_unexpanded
 from ascot.ops.cuda.transfer import upload
+from ascot.ops.staging import compact_copy
 
 
 def launch(
@@ -33,7 +34,9 @@ def launch(
         run(*arguments, target, **options)
         return
     if clobbered := _native.find_clobbered(target, arguments, in_place):
-        arguments = tuple(x.copy() if clobbered >> i & 1 else x for i, x in enumerate(arguments))
+        arguments = tuple(
+            compact_copy(x) if clobbered >> i & 1 else x for i, x in enumerate(arguments)
+        )
     run(*arguments, target, **options)
     if out is not target and is_tensor(out):
         # Autograd must learn of the write, in case it saved the old values.

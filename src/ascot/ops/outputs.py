@@ -28,10 +28,28 @@ def allocate_like(
     if original is values or not is_tensor(original):
         result = np.empty_like(values, dtype, "K" if keep_layout else "C", False)
         return result, result
+    refuse_tracing(operator)
     torch = sys.modules["torch"]
     layout = torch.preserve_format if keep_layout else torch.contiguous_format
     fresh = torch.empty_like(original, memory_format=layout)
     return adopt(fresh, operator) if type(values) is ndarray else (fresh, DeviceArray(fresh))
+
+
+def refuse_tracing(operator: str) -> None:
+    """A tracer sees the result allocated but not filled, so its graph would give garbage."""
+    internals = sys.modules["torch"]._C
+    if internals._is_tracing() or (
+        internals._len_torch_dispatch_stack()
+        and internals._get_dispatch_mode(internals._TorchDispatchModeKey.PROXY)
+    ):
+        raise ValueError(f"{operator}: this function cannot be traced; use those in ascot.torch")
+
+
+def _check_tensor_output(out: Any, operator: str) -> None:
+    if is_tensor(out):
+        refuse_tracing(operator)
+        if out.is_inference() and not sys.modules["torch"].is_inference_mode_enabled():
+            raise ValueError(f"{operator}: out is read-only outside torch.inference_mode()")
 
 
 def adopt(fresh: "torch.Tensor", operator: str) -> tuple[Any, Array]:
@@ -48,6 +66,7 @@ def read_output(out: Any, operator: str, device: "torch.device | None" = None) -
         raise TypeError(f"{operator}: out must be an array or tensor, got {type(out).__name__}")
     if device is not None and not (is_tensor(out) and out.device == device):
         raise refuse_elsewhere(out, device, operator, "out")
+    _check_tensor_output(out, operator)
     return read(out, operator, "out", device)
 
 
@@ -89,6 +108,7 @@ def output_for(
     if out is None:
         return allocate_like(original, values, dtype, operator, keep_layout)
     if out is original and hasattr(out, "__dlpack__"):
+        _check_tensor_output(out, operator)
         return out, _check_writable(values, operator)
     return out, check_output(read_output(out, operator, device), values.shape, dtype, operator)
 

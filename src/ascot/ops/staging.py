@@ -26,6 +26,12 @@ def packed(array: Array) -> Array:
     return np.asarray(array, native(array.dtype), "C")
 
 
+def compact_copy(array: Array) -> Array:
+    """A copy in which broadcast axes stay broadcast."""
+    distinct = array[(*(slice(None if stride else 1) for stride in array.strides), ...)].copy()
+    return np.broadcast_to(distinct, array.shape)
+
+
 def memory_order(array: Array) -> list[int]:
     """The axes from the widest stride to the narrowest. Elementwise work may go in any order."""
     return sorted(range(array.ndim), key=lambda axis: -abs(array.strides[axis]))

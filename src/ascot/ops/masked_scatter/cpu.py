@@ -1,7 +1,8 @@
 from ascot import _native
 from ascot.core.arrays import Array
+from ascot.core.dtypes import native
 from ascot.ops.masked_scatter.definition import check_count
-from ascot.ops.staging import packed
+from ascot.ops.staging import is_packed, packed
 
 
 def masked_scatter(
@@ -11,14 +12,19 @@ def masked_scatter(
     least = available if check == "exact" else 0
     most = x.size if check == "none" else available
     outcome = _native.masked_scatter(x, mask, updates, out, least, most)
-    if outcome is None:
-        x, updates = packed(x), packed(updates)
+    if outcome is None and not is_packed(updates):
+        # No more than x has elements can be used.
+        updates = packed(updates.flat[: x.size] if available > x.size else updates)
         outcome = _native.masked_scatter(x, mask, updates, out, least, most)
     if outcome is None:
-        scratch = x.copy()
-        masked_scatter(scratch, mask, updates, scratch, check=check)
-        out[...] = scratch
-    elif outcome != _native.ACCEPTED:
+        # Not staged in `out`, which a refused call must leave alone.
+        scratch = x.astype(native(x.dtype), "C")
+        target = out if is_packed(out) else scratch
+        outcome = _native.masked_scatter(scratch, mask, updates, target, least, most)
+        if outcome == _native.ACCEPTED and target is scratch:
+            out[...] = scratch
+    assert outcome is not None
+    if outcome != _native.ACCEPTED:
         check_count(outcome, available, check)
 
 

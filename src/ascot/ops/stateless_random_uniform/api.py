@@ -12,13 +12,14 @@ from ascot.ops.cuda.tensors import DeviceArray
 from ascot.ops.inputs import accepting, require_dtype
 from ascot.ops.launch import launch, launch_on_device
 from ascot.ops.operator import Shape
-from ascot.ops.outputs import adopt, check_output, read_output
+from ascot.ops.outputs import adopt, check_output, read_output, refuse_tracing
 from ascot.ops.stateless_random_uniform import cpu
 from ascot.ops.stateless_random_uniform.definition import CPU_DTYPES, NAME, Region
 
 _DTYPES = accepting(CPU_DTYPES)
 _MAX_RANK = 64
 _MAX_SIZE = 2**63 - 1
+_MAX_RESULT = 2**60
 
 
 def stateless_random_uniform(
@@ -56,6 +57,8 @@ def stateless_random_uniform(
             _require_on_device(out, device)
     else:
         kind = FLOAT32 if dtype is None else _read_dtype(dtype)
+        if math.prod(filter(None, part)) > _MAX_RESULT:
+            raise ValueError(f"{NAME}: a result of shape {part} is past the limit of 2^60 elements")
         if device is None and (dtype is None or type(dtype).__module__ != "torch"):
             result = target = np.empty(part, kind)
         else:
@@ -138,5 +141,6 @@ def _allocate_tensor(shape: Shape, dtype: DType, device: Any, backend: object) -
         raise ValueError(f"{NAME}: device '{place}' is not supported; use 'cpu' or 'cuda'")
     if place.type == "cuda" and (place.index or 0) >= (found := torch.cuda.device_count()):
         raise ValueError(f"{NAME}: device '{place}' is not here: torch finds {found} CUDA devices")
+    refuse_tracing(NAME)
     fresh = torch.empty(shape, dtype=TO_TORCH[dtype], device=place)
     return (fresh, DeviceArray(fresh)) if find_device(fresh, backend) else adopt(fresh, NAME)

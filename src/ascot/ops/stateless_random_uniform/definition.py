@@ -74,6 +74,8 @@ def reference(
     shape: Shape, seed: int, offset: int, dtype: DType, *, region: Region | None = None
 ) -> Array:
     region = region or tuple(range(size) for size in shape)
+    if not all(region):
+        return np.empty([len(indices) for indices in region], dtype)
     places = np.zeros((), np.int64)
     for size, indices in zip(shape, region, strict=True):
         places = np.add.outer(places * size, np.arange(indices.start, indices.stop))
