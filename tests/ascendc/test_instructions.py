@@ -126,9 +126,10 @@ def test_queue_and_pipe_calls(module):
 
 def test_printing(module, capsys):
     run(module, "printing", F32)
-    first, second, dump = capsys.readouterr().out.splitlines()
+    first, second, dump, with_shape = capsys.readouterr().out.splitlines()
     assert (first, second) == (f"core -1 7 {2**64 - 1} 1.50 0.500000", "plain")
     assert "42" in dump
+    assert with_shape == dump
     assert "[1.5 -2.0]" in dump
 
 

@@ -97,7 +97,8 @@ CASE(half_elements, half, half sum = a.GetValue(0) + a.GetValue(1); sum *= 2; d(
      d(1) = (float)a(2) / 4; d(2) = a(3); float wide = a(4); d.SetValue(3, -wide))
 CASE(printing, float, d(0) = 1.5f; d(1) = -2;
      printf("%s %d %u %lu %.2f %f\n", "core", -1, 7u, ~0ul, d(0), half(0.5));
-     AscendC::PRINTF("plain\n"); DumpTensor(d, 42, 2))
+     AscendC::PRINTF("plain\n"); DumpTensor(d, 42, 2); const uint32_t shape[] = {2};
+     DumpTensor(d, 42, 2, ShapeInfo(1, shape)))
 
 KERNEL round_to_16_bits(__gm__ double* x, __gm__ half* y, __gm__ bfloat16_t* z, uint32_t n) {
   for (uint32_t i = 0; i < n; ++i) y[i] = x[i], z[i] = x[i];

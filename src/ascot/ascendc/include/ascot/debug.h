@@ -51,6 +51,19 @@ void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ASCOT_SI
   ascot::Call(site, "DumpTensor", tensor, label, count);
 }
 
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
+
+// CANN breaks a dump into rows by this. Here a dump is flat.
+struct ShapeInfo {
+  ShapeInfo() {}
+  ShapeInfo(uint8_t, const uint32_t*, DataFormat = DataFormat::ND) {}
+};
+
+template <template <class> class Tensor, class T>
+void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ShapeInfo, ASCOT_SITE) {
+  DumpTensor(tensor, label, count, site);
+}
+
 inline void Trap(ASCOT_SITE) { ascot::Fail(site, "invalid-argument", "The kernel calls Trap."); }
 
 }  // namespace AscendC
