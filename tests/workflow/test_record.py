@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import ascot
+from ascot.devkit.verify.targets import find_targets
 from ascot.ops.two_phase import phase_one, phase_two
 from ascot.ops.variants import with_variant
 
@@ -107,6 +108,13 @@ def test_two_phases_take_defaults_and_check_each_output():
     with pytest.raises(ascot.AclError, match="kept") as refused:
         phase_one(operator)(A, A, INDEX, -1, 2.0, total, kept.astype(np.int32))
     assert refused.value.status == 161002
+
+
+def test_verify_finds_the_tile_inside_a_projects_own_struct():
+    # Two buffers each of three float32 and two int32 tensors, in UB less Select's 8 KB.
+    tile = (196_352 - 8192) // 40 // 64 * 64
+    (target,) = find_targets(SCALED_SUM)
+    assert ((2 * tile,), np.float32) in [(case.shape, case.dtype) for case in target.cases]
 
 
 def test_a_variant_replaces_its_own_fields():

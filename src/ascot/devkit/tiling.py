@@ -68,8 +68,9 @@ def full_tiles(operator: Operator, soc: SoC, dtypes: Sequence[DType]) -> dict[DT
         with suppress(Exception):
             call = _blank_call(operator, soc, (_LONG_VECTOR,), dtype)
             _, tiling = next(plan(operator, Device(soc.name, cores=1), **call))
-            if 0 < tiling.data.tile < _LONG_VECTOR:
-                tiles[dtype] = tiling.data.tile
+            tile = _split(tiling).tile
+            if 0 < tile < _LONG_VECTOR:
+                tiles[dtype] = tile
     return tiles
 
 
@@ -109,9 +110,13 @@ def _buffers(
     return buffers
 
 
+def _split(tiling: Tiling) -> Any:
+    """The elementwise helper's data, if the tiling data holds that. Else the tiling data."""
+    inner = (each for each in vars(tiling.data).values() if isinstance(each, ElementwiseTilingData))
+    return next(inner, tiling.data)
+
+
 def _known_shares(tiling: Tiling) -> list[range]:
-    """Each core's, if the tiling data is the elementwise helper's or holds it."""
-    for data in (tiling.data, *vars(tiling.data).values()):
-        if isinstance(data, ElementwiseTilingData):
-            return elementwise_shares(Tiling(data, tiling.blocks))
-    return []
+    split = _split(tiling)
+    is_known = isinstance(split, ElementwiseTilingData)
+    return elementwise_shares(Tiling(split, tiling.blocks)) if is_known else []
