@@ -1,24 +1,36 @@
 """Ascend C's debug output. In a Python kernel, `print` does as well."""
 
 import re
+from numbers import Integral
 from typing import Any
 
 from ascot.asc.context import current, instance, integer
 from ascot.asc.tensors import GlobalTensor, LocalTensor
 
-_CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(?:hh|h|ll|l|z)?([a-zA-Z])")
+_CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(hh|h|ll|l|z)?([a-zA-Z])")
+_BITS = {"hh": 8, "h": 16, None: 32, "l": 64, "ll": 64, "z": 64}
 
 
 def _python_conversion(match: re.Match[str]) -> str:
     """Python's % has no length modifiers and no %p."""
-    return match[0] if match[1] is None else match[1] + match[2].replace("p", "x")
+    return match[0] if match[1] is None else match[1] + match[3].replace("p", "x")
+
+
+def _as_printed(desc: str, params: tuple[Any, ...]) -> tuple[Any, ...]:
+    """An unsigned conversion shows a negative number's two's complement."""
+    values = list(params)
+    conversions = (match for match in _CONVERSION.finditer(desc) if match[1])
+    for index, (match, value) in enumerate(zip(conversions, params, strict=False)):
+        if match[3] in "uxXo" and isinstance(value, Integral) and value < 0:
+            values[index] = int(value) % 2 ** _BITS[match[2]]
+    return tuple(values)
 
 
 def printf(desc: str, *params: Any) -> None:
     """Print `params` with the C format `desc`."""
     core = current()
     try:
-        text = _CONVERSION.sub(_python_conversion, desc) % params
+        text = _CONVERSION.sub(_python_conversion, desc) % _as_printed(desc, params)
     except (TypeError, ValueError) as error:
         core.fail("invalid-argument", f"printf cannot format {desc!r}: {error}.")
     print(text, end="")
