@@ -1,6 +1,7 @@
 """`ascot profile`, and the kernels' modelled speed beside their baselines."""
 
 import json
+import re
 import runpy
 import shlex
 import subprocess
@@ -44,9 +45,9 @@ def report(command):
     return json.loads(invoke(f"--json {command}").stdout)
 
 
-def in_a_process(*arguments):
+def in_a_process(*arguments, cwd=ROOT):
     command = [sys.executable, "-m", "ascot", "profile", *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
 
 
 @pytest.fixture
@@ -96,6 +97,93 @@ def test_a_fault_in_a_kernel_is_a_failed_check(script):
     assert done.returncode == 1 and "fill.py:9: out-of-bounds on core 1" in done.stderr
 
 
+def profile_source(folder, source, *arguments):
+    """Of `source`, after the script's kernel."""
+    (folder / "s.py").write_text(SCRIPT.partition("print(")[0] + source)
+    done = in_a_process("s.py", *arguments, cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_waiting_at_a_barrier_is_imbalance(tmp_path):
+    source = """
+@asc.jit
+def twice():
+    for _ in range(2):
+        fill(20)
+        asc.sync_all()
+twice[2]()
+"""
+    # Each time, core 0 waits for core 1's 20 more repeats.
+    cycles = 2 * (22 + 40 + 34 / 3 + 380)
+    (launch,) = json.loads(profile_source(tmp_path, source, "--json").stdout)["launches"]
+    assert launch["balance"] == pytest.approx(1 - 20 / cycles, abs=0.001)
+    text = profile_source(tmp_path, source).stdout
+    assert "98%, on 2 of 48 cores; the average core waits 20 cycles at sync_all" in text
+
+
+def test_a_script_cannot_move_the_files_or_spoil_the_json(tmp_path):
+    source = """
+import ctypes, os
+fill[1](1)
+os.mkdir("elsewhere")
+os.chdir("elsewhere")
+os.system("echo from a child")
+ctypes.CDLL(None).puts(b"from C")
+"""
+    done = profile_source(tmp_path, source, "--json", "--trace", "t.json")
+    (launch,) = json.loads(done.stdout)["launches"]
+    assert launch["lines"][0]["source"].startswith("asc.duplicate(")
+    assert "from a child" in done.stderr and "from C" in done.stderr
+    assert (tmp_path / "t.json").exists()
+
+
+def test_the_device_applies_to_all_that_do_not_choose_their_own(tmp_path):
+    source = """
+import ascot
+from ascot import sim
+fill[2](1)
+ascot.sign(np.ones(999, np.int32), backend="sim")
+if sys.argv[1:]:
+    with sim.Device():
+        fill[2](1)
+"""
+    options = "--json", "--soc", "Ascend910B4", "--cores", 3
+    done = profile_source(tmp_path, source, *options)
+    devices = [(each["soc"], each["device_cores"]) for each in json.loads(done.stdout)["launches"]]
+    assert (devices, done.stderr) == ([("Ascend910B4", 3)] * 2, "")
+    warned = profile_source(tmp_path, source, *options, "own").stderr
+    assert "--soc Ascend910B4 does not apply" in warned and "--cores 3 does not apply" in warned
+
+
+def test_a_device_overrides_pyascs_platform_aloud():
+    done = in_a_process("examples/pyasc_scale.py", "--soc", "910b4")
+    assert "scale[4] on Ascend910B4" in done.stdout
+    assert "sets the platform Ascend910B1, but ran on Ascend910B4" in done.stderr
+
+
+def test_a_short_launchs_warning_is_shown_once(tmp_path):
+    source = """
+leak = asc.jit(lambda: asc.set_flag(asc.HardEvent.V_MTE2, 0))
+for _ in range(2):
+    leak[1]()
+fill[1](9)
+"""
+    assert profile_source(tmp_path, source).stdout.count("warning: ") == 1
+
+
+@pytest.mark.parametrize(
+    "command", re.findall(r"^ascot profile (.*)", (ROOT / "docs/profiler.md").read_text(), re.M)
+)
+@pytest.mark.slow
+def test_the_manuals_commands(command, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    done = in_a_process(*shlex.split(command), cwd=tmp_path)
+    assert done.returncode == 0 and "modelled cycles" in done.stdout
+    for name in re.findall(r"--(?:plot|trace) (\S+)", command):
+        assert (tmp_path / name).stat().st_size
+
+
 def test_cpp_lines(tmp_path, monkeypatch):
     monkeypatch.setenv("ASCOT_CACHE_DIR", str(tmp_path))
     (launch,) = json.loads(in_a_process("examples/find_race.py", "--json").stdout)["launches"]
@@ -106,7 +194,14 @@ def test_cpp_lines(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("option", "density"),
-    [("", 0.5), ("--mask 0.1", 0.1), ("--mask '25 %'", 0.25), ("--mask Full", 1), ("--mask 1", 1)],
+    [
+        ("", 0.5),
+        ("--mask 0.1", 0.1),
+        ("--mask '25 %'", 0.25),
+        ("--mask Full", 1),
+        ("--mask 1", 1),
+        ("--mask Half", 0.5),
+    ],
 )
 def test_the_masks_density(option, density):
     (launch,) = report(f"masked_scatter --shape 8192 --cores 1 {option}")["launches"]
@@ -135,6 +230,8 @@ def test_the_trace_agrees_with_the_report(tmp_path):
             own = [e for e in spans if (e["pid"], e["cat"]) == (pid, pipe)]
             assert all(a["ts"] + a["dur"] <= b["ts"] + 1e-9 for a, b in pairwise(own))
             assert sum(e["dur"] for e in own) * 1800 == pytest.approx(busy, rel=0.01)
+    calls = sum(line["instructions"] for line in launch["lines"])
+    assert sum(e["args"].get("calls", 1) for e in spans) == calls
     named = {e["args"]["name"] for e in events if e["ph"] == "M"}
     assert {"core 0", "core 1", "MTE2 (load)", "V (vector)"} <= named
 

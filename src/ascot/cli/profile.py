@@ -1,7 +1,10 @@
 """`ascot profile`: where a kernel's modelled cycles go."""
 
+import ctypes
+import os
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,12 +25,14 @@ from ascot.cli.common import (
     require_plot_path,
     show,
     show_json,
+    warn,
 )
 from ascot.cli.run import run
 from ascot.core.dtypes import parse_dtype
 
 if TYPE_CHECKING:
     from ascot.devkit.profile.summary import Summary
+    from ascot.sim import Launch
 
 _MAX_ELEMENTS = 2**27
 _ROWS_SHOWN = 10
@@ -65,6 +70,8 @@ def profile(
         require_plot_path(plot)
     if trace and (trace.suffix.lower() != ".json" or trace.is_dir() or not trace.parent.is_dir()):
         raise ValueError(f"--trace: {trace} must be a .json file in a folder that exists")
+    # A script may change the working directory.
+    trace, plot = (path and path.absolute() for path in (trace, plot))
     with recording() as launches:
         if name.lower().endswith(".py"):
             if shape or dtype or mask or variant:
@@ -73,6 +80,7 @@ def profile(
                     "put a script's own arguments after --"
                 )
             title = _run_script(name, args, soc, cores)
+            _warn_of_other_devices(launches, soc, cores)
         elif Path(name).is_file():
             raise ValueError(
                 f"profile: {name} is not a Python script. A kernel needs arguments, so profile a "
@@ -126,19 +134,46 @@ def _run_operator(
     return f"{operator.name} {sizes} {kind}" + (f", mask {mask}" if mask else "")
 
 
+@contextmanager
+def _output_on_stderr() -> Iterator[None]:
+    """Standard output is the profile's. C++ and child processes write to the descriptor."""
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        ctypes.CDLL(None).fflush(None)
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
 def _run_script(script: str, args: list[str] | None, soc: str | None, cores: int | None) -> str:
     from ascot.sim.device import Device, default_device, set_default_device
 
     if not Path(script).is_file():
         raise FileNotFoundError(f"profile: there is no file {script!r}")
-    set_default_device(Device(soc or default_device().soc.name, cores=cores))
-    with redirect_stdout(sys.stderr):  # standard output is the profile's
+    device = Device(soc or default_device().soc.name, cores=cores)
+    set_default_device(device)
+    # Operators run on their own first SoC, unless a device is entered.
+    with _output_on_stderr(), device if soc or cores else nullcontext():
         try:
             run(script, args)
         except SystemExit as exit:
             if exit.code:
                 raise
+    if (soc or cores) and (asked := default_device().soc) != device.soc:
+        warn(f"the script sets the platform {asked.name}, but ran on {device.soc.name}; see --soc")
     return script
+
+
+def _warn_of_other_devices(launches: list["Launch"], soc: str | None, cores: int | None) -> None:
+    from ascot.sim.soc import find_soc
+
+    if soc and any(launch.soc != find_soc(soc) for launch in launches):
+        warn(f"--soc {soc} does not apply where the script chooses its own device")
+    if cores and any(launch.device_cores != cores for launch in launches):
+        warn(f"--cores {cores} does not apply where the script chooses its own device")
 
 
 def _heading(summary: "Summary", title: str) -> str:
@@ -170,24 +205,35 @@ def _show_launches(summaries: list["Summary"], title: str) -> None:
         total = sum(summary.cycles for summary in summaries)
         show(f"{len(ranked)} launches take {total:,} modelled cycles. The longest:", "", table, "")
     _show_summary(ranked[0][1], title)
+    findings = (str(finding) for summary in summaries for finding in summary.launch.warnings)
+    show(*(f"\nwarning: {finding}" for finding in dict.fromkeys(findings)))
 
 
 def _show_summary(summary: "Summary", title: str) -> None:
-    cores, floor = summary.cores, summary.bandwidth_cycles
+    floor = summary.bandwidth_cycles
     show(
         _heading(summary, title),
         f"time       {summary.cycles:,} modelled cycles, {summary.microseconds:,.1f} us "
         f"at {summary.launch.soc.megahertz} MHz; the busiest pipe is {summary.limiting_pipe}",
         f"bandwidth  {summary.share(floor):.0%} of the limit, at which the {summary.gm_bytes:,} "
         f"bytes copied would take {floor:,} cycles",
-        f"balance    {summary.balance:.0%}: cores end from cycle "
-        f"{min(core.cycles for core in cores):,} on, core {summary.last_core} last",
+        f"balance    {_describe_balance(summary)}",
         "",
         _pipe_table(summary),
         "",
         _line_table(summary),
-        *(f"\nwarning: {finding}" for finding in summary.launch.warnings),
     )
+
+
+def _describe_balance(summary: "Summary") -> str:
+    cores = summary.cores
+    first = min(core.cycles for core in cores)
+    parts = [f"{summary.balance:.0%}, on {len(cores)} of {summary.launch.device_cores} cores"]
+    if first < summary.cycles:
+        parts.append(f"the first ends at cycle {first:,}, and core {summary.last_core} is last")
+    if waited := round(summary.barrier_cycles / len(cores)):
+        parts.append(f"the average core waits {waited:,} cycles at sync_all")
+    return "; ".join(parts)
 
 
 def _pipe_table(summary: "Summary") -> Table:

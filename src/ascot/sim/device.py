@@ -103,7 +103,8 @@ def run_kernel(name: str, body: Body, blocks: int, site: Site, auto_sync: bool =
         raise RuntimeError(f"{name}: a kernel cannot launch another; call it without [blocks]")
     active = active_device()
     device = active or default_device()
-    launch = Launch(name, as_integer(blocks, name, "the block count"), device.soc)
+    blocks = as_integer(blocks, name, "the block count")
+    launch = Launch(name, blocks, device.soc, device_cores=device.cores)
     if active:
         active.launches.append(launch)
     try:

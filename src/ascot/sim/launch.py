@@ -31,6 +31,8 @@ class Launch:
     journal: Journal = field(default_factory=Journal, repr=False, compare=False)
     # Block 0's buffers, when it last laid one out.
     layout: list[Reservation] = field(default_factory=list, repr=False, compare=False)
+    # All that the device has, with a block or without.
+    device_cores: int = field(default=0, repr=False, compare=False)
 
     @cached_property
     def cores(self) -> tuple[CoreTime, ...]:

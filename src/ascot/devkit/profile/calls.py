@@ -30,6 +30,8 @@ class _PlainCase(Case):
 
 def _read_density(mask: str) -> float:
     word = mask.strip()
+    if word.lower() == "half":
+        return 0.5
     try:
         density = float(word.removesuffix("%")) / (100 if word.endswith("%") else 1)
     except ValueError:
@@ -54,6 +56,6 @@ def run_plain_case(
         case = _PlainCase(shape, dtype, density=_read_density(mask))
     arguments, described = draw(operator, device.soc.family, case)
     if mask is not None and not case.masks_drawn:
-        raise ValueError(f"--mask: {operator.name} has no mask")
+        raise ValueError(f"--mask: {operator.name} has no mask that its cases draw with case.mask")
     outputs = {name: np.zeros(*output) for name, output in described.items()}
     run_on_device(operator, device, **arguments | outputs)

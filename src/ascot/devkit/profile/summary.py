@@ -8,7 +8,7 @@ from typing import Any
 from ascot.sim import Launch
 from ascot.sim.bus import chip_bytes_per_cycle
 from ascot.sim.findings import Site
-from ascot.sim.pipes import PIPES, Pipe
+from ascot.sim.pipes import PIPES, SYNC_ALL, Pipe
 from ascot.sim.timing import CoreTime, Task, replay
 
 
@@ -32,6 +32,9 @@ class Summary:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.gm_bytes = 0
+        # Summed over the cores: the cycles spent at sync_all, before the last core arrives.
+        self.barrier_cycles = 0.0
+        self._reached: defaultdict[int, float] = defaultdict(float)
         self._lines: dict[tuple[Site, Pipe], Line] = {}
         self.cores = replay(launch.journal, launch.soc, self._count)
         self.lines = sorted(self._lines.values(), key=lambda line: -line.cycles)
@@ -46,6 +49,9 @@ class Summary:
         line.instructions += task.instructions
         line.cycles += end - start
         self.gm_bytes += task.gm_bytes
+        if task.name == SYNC_ALL:
+            self.barrier_cycles += start - self._reached[core]
+        self._reached[core] = max(self._reached[core], end)
 
     def share(self, cycles: float, cores: int = 1) -> float:
         """`cycles`, spread over so many cores, as a part of the launch's time."""
@@ -67,8 +73,8 @@ class Summary:
 
     @property
     def balance(self) -> float:
-        """The average core's time over the last one's: 1 if all finish together."""
-        total = sum(core.cycles for core in self.cores)
+        """The part of the launch that the average core does not spend waiting for the others."""
+        total = sum(core.cycles for core in self.cores) - self.barrier_cycles
         return self.share(total, len(self.cores)) if total else 1.0
 
     def as_dict(self) -> dict[str, Any]:
@@ -77,6 +83,7 @@ class Summary:
             "kernel": launch.kernel,
             "soc": launch.soc.name,
             "blocks": launch.blocks,
+            "device_cores": launch.device_cores,
             "cycles": self.cycles,
             "microseconds": round(self.microseconds, 3),
             "limiting_pipe": self.limiting_pipe,

@@ -55,6 +55,8 @@ def write_trace(launch: Launch, path: Path) -> None:
             details = {"line": brief(task.site), "modelled cycles": round(end - start)}
             if task.gm_bytes:
                 details["bytes"] = task.gm_bytes
+            if task.instructions > 1:
+                details["calls"] = task.instructions
             begin = nanoseconds(start)
             times = {"ts": begin / 1000, "dur": (nanoseconds(end) - begin) / 1000}
             event = {"ph": "X", "name": task.name, "cat": pipe.name, "args": details}
