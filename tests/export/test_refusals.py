@@ -7,14 +7,21 @@ import numpy as np
 import pytest
 from export.both_ways import import_text
 
-from ascot import ascendc
+from ascot import asc, ascendc
 
 PRELUDE = """
 import functools
+import numpy
 from ascot import asc
 
 class S(asc.Struct):
     n = asc.Field(asc.int64)
+
+SETTINGS = S(n=1)
+NARROW = numpy.int32(3)
+
+def pair(n):
+    return n, n
 
 class Plain:
     pass
@@ -83,7 +90,20 @@ BODIES = [
     "v = round(n / 3)  # round()",
     "v = gm.get_value(0) * 2  # bfloat16",
     "v = (gm.get_value(0) > 0) + (gm.get_value(1) > 0)  # NumPy's bools",
-    "a, b = divmod(n, 2)  # unpacking",
+    "a, b = divmod(n, 2)  # divmod()",
+    "a, b = n  # unpacking",
+    "a, b, c = pair(n)  # 2 values into 3",
+    "v = pair(n)[n]  # constant index",
+    "v = pair(n)\nv[0] = 1  # cannot be changed",
+    "v = [0] * 10**9  # 1024",
+    "v = NARROW * n  # NumPy int32",
+    "SETTINGS.n = 1  # no name",
+    "v = max(gm.get_value(0), 0.1)  # rounds it",
+    "v = 257  # rounds it\nif n:\n    v = gm.get_value(0)\nw = v",
+    "v = [0.0, 0.0]\nv[0] = gm.get_value(0)  # cannot hold a bfloat16",
+    "v = [0.0, 0.0]\nv[0] = n  # one type",
+    "v = [gm.get_value(0)]\nv[0] = asc.number(n, asc.float32)  # bfloat16_t and float",
+    "v = [gm.get_value(0)]\nv[0] = 0.1  # rounds it",
     "v = n  # one type\nif n:\n    v = 0.5\ngm.set_value(0, v)",
     "v = gm\nif n:\n    v = 1  # one type\nw = v",
     "a = S(n=1)\nb = same(a)  # shares\nb.n = 2",
@@ -127,6 +147,7 @@ def takes_two(x, n):
         ((takes_two, 1), TypeError, "missing a required argument"),
         ((takes_two, "text", 1), TypeError, "x must be an array"),
         ((takes_two, 1, 2**63), ValueError, "integers are int64"),
+        ((asc.jit(takes_two, insert_sync=True), 1, 2), ascendc.ExportError, "insert_sync"),
         ((lambda: 0,), ascendc.ExportError, "use def"),
     ],
 )

@@ -3,17 +3,17 @@
 import inspect
 import operator
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from ascot import asc
 from ascot.ascendc.names import FUNCTIONS, METHODS
 from ascot.ascendc.translate import values
 from ascot.ascendc.translate.arguments import Arguments, bind
-from ascot.ascendc.translate.constants import NONE, literal, member
+from ascot.ascendc.translate.constants import NONE, from_python, literal, member
 from ascot.ascendc.translate.conversions import cast, convert, integer, require, truth
 from ascot.ascendc.translate.frame import Frame
-from ascot.ascendc.translate.records import declarator, initializer, items_of
+from ascot.ascendc.translate.records import declarator, initializer, items_of, new_parameters
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.spelling import string_literal
 from ascot.ascendc.translate.values import Binding, Effect, Type, Value, call
@@ -122,6 +122,10 @@ def _argument(frame: Frame, name: str, value: Value, element: str) -> Value:
         if value.type.cls is not _ENUMS[name]:
             raise Refusal(f"{name} must be a {_ENUMS[name].__name__}, got {value.type}")
         return value
+    if is_dataclass(value.known) and getattr(asc, type(value.known).__name__, None):
+        parts = {f.name: getattr(value.known, f.name) for f in fields(value.known)}
+        given = {key: from_python(frame, part) for key, part in parts.items()}
+        return new_parameters(frame, type(value.known), given)
     if name in _WORD_LISTS and (value.items is not None or value.type.kind == "array"):
         return _words(frame, name, value)
     if value.type.kind == "scalar" and name in _ELEMENTS:
@@ -244,7 +248,8 @@ def point_at(frame: Frame, tensor: Value, element: str) -> None:
     frame.change(tensor)
     assert tensor.root
     if tensor.type.element and not frame.is_same(tensor.type.element, element):
-        raise Refusal(f"this {tensor.type} cannot point to {element} too; use a second one")
+        held, new = frame.describe(tensor.type), frame.describe(values.scalar(element))
+        raise Refusal(f"this {held} cannot point to {new} too; use a second one")
     for variable in (tensor.root, frame.owner(tensor.root)):
         frame.facts.types[variable] = tensor.type.of(tensor.type.element or element)
 

@@ -3,8 +3,8 @@
 import ast
 from dataclasses import replace
 
-from ascot.ascendc.translate import operators, records, values
-from ascot.ascendc.translate.conversions import coerce, join, stored_type
+from ascot.ascendc.translate import operators, records, tuples, values
+from ascot.ascendc.translate.conversions import INTEGERS, coerce, join, require, stored_type
 from ascot.ascendc.translate.expressions import evaluate, operands, read, storable
 from ascot.ascendc.translate.flow import Variable
 from ascot.ascendc.translate.frame import Copy, Frame, Slot
@@ -36,8 +36,8 @@ def learn(frame: Frame, variable: Variable, kind: Type) -> Type:
             kind = join(frame, earlier, kind)
         except Refusal:
             raise Refusal(
-                f"{variable.name} is {earlier} on one path and {kind} on another, "
-                "and C++ needs one type"
+                f"{variable.name} is {frame.describe(earlier)} on one path and "
+                f"{frame.describe(kind)} on another, and C++ needs one type"
             ) from None
     frame.facts.types[variable] = kind
     return kind
@@ -99,10 +99,26 @@ def _becomes_reference(frame: Frame, variable: Variable, value: Value) -> bool:
     return True
 
 
-def _assign_part(frame: Frame, target: Value, value: Value) -> str:
+def _list_item(frame: Frame, kind: Type, value: Value) -> Value:
+    """A Struct's field converts what it is given, but a list keeps it as it is."""
+    given = stored_type(frame, require(value, "scalar", "a number"))
+    if frame.choices(kind.element) <= INTEGERS:
+        return value
+    joined = join(frame, kind, given)
+    if not frame.is_same(joined.element, kind.element):
+        held, new = frame.describe(kind), frame.describe(given)
+        raise Refusal(f"this list of {held} cannot hold a {new}; convert with asc.number")
+    return coerce(frame, value, kind)
+
+
+def _assign_part(frame: Frame, target: Value, value: Value, is_in_list: bool) -> str:
+    if target.root and frame.facts.types[target.root].kind == "tuple":
+        raise Refusal("a tuple cannot be changed")
     frame.change(target)
     if target.type.kind != "scalar":
         raise Refusal(f"a {target.type} cannot be replaced here; set its parts one by one")
+    if is_in_list:
+        value = _list_item(frame, target.type, value)
     return f"{target.text} = {records.initializer(frame, value, target.type).text};"
 
 
@@ -111,13 +127,13 @@ def _store(frame: Frame, node: ast.expr, value: Value) -> None:
         assign_name(frame, node, value)
         return
     if not isinstance(node, ast.Attribute | ast.Subscript):
-        raise Refusal("unpacking is exported only as `a, b = x, y`")
+        raise Refusal("nested, chained and starred unpacking are outside the subset")
     with frame.capture() as lines:
         target = evaluate(frame, node)
     value, target = frame.in_order([([], value), (lines, target)])
     if target.type.kind == "tensor":
         raise Refusal("a tensor has no item assignment; use set_value")
-    frame.lines.append(_assign_part(frame, target, value))
+    frame.lines.append(_assign_part(frame, target, value, isinstance(node, ast.Subscript)))
 
 
 def assign(frame: Frame, node: ast.Assign) -> None:
@@ -135,8 +151,13 @@ def assign(frame: Frame, node: ast.Assign) -> None:
 
 
 def _assign_together(frame: Frame, targets: list[ast.expr], node: ast.expr) -> None:
-    if not isinstance(node, ast.Tuple | ast.List) or len(node.elts) != len(targets):
-        raise Refusal("unpacking is exported only as `a, b = x, y`")
+    if not isinstance(node, ast.Tuple | ast.List):
+        parts = tuples.unpacked(frame, evaluate(frame, node), len(targets))
+        for target, value in zip(targets, parts, strict=True):
+            _store(frame, target, value)
+        return
+    if len(node.elts) != len(targets):
+        raise Refusal(f"this unpacks {len(node.elts)} values into {len(targets)}")
     found = operands(frame, node.elts)
     for position, value in enumerate(found):
         earlier = targets[:position]
@@ -169,7 +190,7 @@ def augmented_assign(frame: Frame, node: ast.AugAssign) -> None:
     if isinstance(target, ast.Name):
         assign_name(frame, target, result)
     else:
-        frame.lines.append(_assign_part(frame, old, result))
+        frame.lines.append(_assign_part(frame, old, result, isinstance(target, ast.Subscript)))
     rule = operators.BINARY[type(node.op)]
     long_form = f"{old.text} = {old.text} {rule.symbol} "
     if frame.lines[-1].startswith(long_form) and result.binding is rule.binding:

@@ -4,7 +4,12 @@ It has no cast between floats and unsigned integers, none for bfloat16_t, and no
 16-bit floats, so those go through int64_t and float.
 """
 
+import math
 from dataclasses import replace
+from typing import Any
+
+import ml_dtypes
+import numpy as np
 
 from ascot.ascendc.translate import values
 from ascot.ascendc.translate.constants import literal
@@ -15,12 +20,17 @@ from ascot.ascendc.translate.values import Binding, Type, Value, call
 UNSIGNED = frozenset(["bool", "uint8_t", "uint16_t", "uint32_t", "uint64_t"])
 INTEGERS = UNSIGNED | {"int", "int8_t", "int16_t", "int32_t", "int64_t"}
 FLOATS = frozenset(["half", "bfloat16_t", "float"])
+_FLOAT_TYPES: dict[str, Any] = {
+    "half": np.float16,
+    "bfloat16_t": ml_dtypes.bfloat16,
+    "float": np.float32,
+    "double": np.float64,
+}
 
 
 def require(value: Value, kind: str, what: str = "") -> Value:
     if value.type.kind != kind:
-        got = value.type if value.type != values.PYTHON_OBJECT else type(value.known).__name__
-        raise Refusal(f"this needs {what or f'a {kind}'}, got {got}")
+        raise Refusal(f"this needs {what or f'a {kind}'}, got {value.description}")
     return value
 
 
@@ -145,7 +155,8 @@ def join(frame: Frame, a: Type, b: Type) -> Type:
         not (a.element and b.element) or frame.is_same(a.element, b.element)
     ):
         return a if a.element else b
-    raise Refusal(f"{a} and {b} meet here, and C++ needs one type; convert one, or use two names")
+    both = f"{frame.describe(a)} and {frame.describe(b)}"
+    raise Refusal(f"{both} meet here, and C++ needs one type; convert one, or use two names")
 
 
 def coerce(frame: Frame, value: Value, kind: Type) -> Value:
@@ -157,13 +168,18 @@ def coerce(frame: Frame, value: Value, kind: Type) -> Value:
     choices = frame.choices(kind.element)
     if len(choices) > 1 and not choices <= FLOATS:
         raise MixedTypes
-    if value.known is None or (is_integer(frame, value) and abs(value.known) > _exact(frame, kind)):
+    if value.known is None:
         # A later pass may find that the value has the type already.
         frame.object_to(f"this {value.type} meets a float, and C++ needs one type; use asc.number")
         return replace(value, type=kind)
+    for element in sorted(choices):
+        if not _holds(element, value.known):
+            frame.object_to(f"{value.known} meets a {element}, which rounds it; use asc.number")
     return convert(frame, value, kind.element)
 
 
-def _exact(frame: Frame, kind: Type) -> int:
-    """Return a bound on the ints that a type is sure to hold."""
-    return 2**24 if frame.choices(kind.element) == {"float"} else 127
+def _holds(element: str, number: float) -> bool:
+    """Say whether a float type keeps a constant. A Python float counts as a float32."""
+    with np.errstate(over="ignore"):
+        wanted = number if isinstance(number, int) else float(np.float32(number))
+        return math.isnan(wanted) or float(_FLOAT_TYPES[element](float(wanted))) == wanted

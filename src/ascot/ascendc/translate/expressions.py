@@ -1,6 +1,7 @@
 """Expressions, evaluated in Python's order."""
 
 import ast
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from enum import EnumType
@@ -8,15 +9,18 @@ from functools import reduce
 from types import ModuleType
 from typing import Any
 
-from ascot.ascendc.translate import calls, operators, records, values
+from ascot import asc
+from ascot.ascendc.translate import calls, operators, records, tuples, values
 from ascot.ascendc.translate.arguments import Arguments
 from ascot.ascendc.translate.constants import from_python, literal, type_name
-from ascot.ascendc.translate.conversions import integer, truth
+from ascot.ascendc.translate.conversions import integer, is_integer, truth
 from ascot.ascendc.translate.frame import Frame
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.values import Binding, Effect, Value, call, derived
 
 _SPLIT_IT = "C++ cannot keep this order of evaluation; compute the part in a statement before"
+_ROUNDED_QUOTIENTS = {int: "quotient", math.floor: "floor_div", math.ceil: "quotient_up"}
+_LONGEST_REPEATED_LIST = 1024
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
@@ -124,6 +128,8 @@ def _link(frame: Frame, relation: ast.cmpop, a: Value, b: Value) -> Value:
 
 def _if_exp(frame: Frame, node: ast.IfExp) -> Value:
     test = condition(frame, node.test)
+    if frame.drops_dead_branches and test.constant and test.known is not None:
+        return evaluate(frame, node.body if test.known else node.orelse)
     a, b = (_shaped(frame, _lazily(frame, evaluate, each)) for each in (node.body, node.orelse))
     return operators.choose(frame, test, a, b)
 
@@ -144,6 +150,10 @@ def storable(frame: Frame, value: Value) -> Value:
 
 def _bin_op(frame: Frame, node: ast.BinOp) -> Value:
     a, b = (_shaped(frame, each) for each in operands(frame, [node.left, node.right]))
+    if isinstance(node.op, ast.Mult) and a.type.cls is list and a.items and type(b.known) is int:
+        if a.effect is Effect.WRITES or len(a.items) * b.known > _LONGEST_REPEATED_LIST:
+            raise Refusal(f"a list is repeated only from plain values, to {_LONGEST_REPEATED_LIST}")
+        return replace(a, items=a.items * b.known)
     return operators.binary(frame, node.op, a, b)
 
 
@@ -179,14 +189,15 @@ def _attribute_of(frame: Frame, owner: Value, name: str) -> Value:
         if not hasattr(owner.known, name):
             raise Refusal(f"{owner.known.__name__} has no {name}")
         return from_python(frame, getattr(owner.known, name), name)
+    if isinstance(owner.known, asc.Struct) and name in owner.known.struct_fields:
+        return from_python(frame, getattr(owner.known, name), name)
     if owner.type.kind == "record":
         return records.field_of(frame, owner, name)
     if name == "dtype" and owner.type.element and owner.type.kind in ("tensor", "pointer"):
         if owner.effect is Effect.WRITES:
             frame.spill(owner)
         return type_name(frame, owner.type.element)
-    what = type(owner.known).__name__ if owner.type == values.PYTHON_OBJECT else owner.type
-    raise Refusal(f"the attribute {name} of a {what} is outside the subset")
+    raise Refusal(f"the attribute {name} of a {owner.description} is outside the subset")
 
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
@@ -205,6 +216,11 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
 
 
 def index(frame: Frame, whole: Value, key: Value) -> Value:
+    if whole.type.kind == "tuple":
+        if key.known is None:
+            raise Refusal("a tuple takes only a constant index")
+        parts = Value("", values.PYTHON_OBJECT, items=tuples.items_of(frame, whole))
+        return records.element_of(frame, parts, key)
     if whole.type.kind == "array" or whole.items is not None:
         return records.element_of(frame, whole, key)
     if whole.type.kind == "Shape":
@@ -237,7 +253,28 @@ def _joined_shape(frame: Frame, items: Sequence[Value], stars: Sequence[bool]) -
     return reduce(lambda a, b: operators.binary(frame, ast.Add(), a, b), parts)
 
 
+def _rounded_quotient(frame: Frame, node: ast.Call) -> Value | None:
+    """Compute int(a / b) and the like from ints, since float32 is not exact past 2^24."""
+    match node:
+        case ast.Call(
+            ast.Name() | ast.Attribute(ast.Name(), "floor" | "ceil") as callee,
+            [ast.BinOp(left, ast.Div() as divide, right)],
+            [],
+        ):
+            function = evaluate(frame, callee).known
+            if not any(function is each for each in _ROUNDED_QUOTIENTS):
+                return None
+            a, b = operands(frame, [left, right])
+            ratio = operators.binary(frame, divide, a, b)
+            if ratio.known is None and is_integer(frame, a) and is_integer(frame, b):
+                return call(frame.support(_ROUNDED_QUOTIENTS[function]), values.INT, a, b)
+            return calls.call_object(frame, function, Arguments([ratio], {}))
+    return None
+
+
 def _call(frame: Frame, node: ast.Call) -> Value:
+    if quotient := _rounded_quotient(frame, node):
+        return quotient
     names = [keyword.arg for keyword in node.keywords if keyword.arg]
     if len(names) < len(node.keywords):
         raise Refusal("** in a call is outside the subset")

@@ -127,6 +127,10 @@ class Frame:
         """Return the C types that `element` may be, at this point."""
         return self.options.get(element, frozenset([element]))
 
+    def describe(self, kind: Type) -> str:
+        """Name a type for a message, in which a template parameter would mean nothing."""
+        return str(kind.of(" or ".join(sorted(self.choices(kind.element)))))
+
     def is_same(self, a: str, b: str) -> bool:
         return a == b or len(self.choices(a) | self.choices(b)) == 1
 

@@ -37,7 +37,7 @@ def translate(program: Program, function: FunctionType, signature: Signature) ->
     try:
         return settle(drops_dead_branches=False)
     except ExportError:
-        # The trouble may lie in a branch for other dtypes.
+        # The trouble may lie in a branch for other dtypes or constants.
         return settle(drops_dead_branches=True)
 
 

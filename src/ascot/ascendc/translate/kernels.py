@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from itertools import product
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from ascot import asc
 from ascot.asc.kernels import Kernel
 from ascot.ascendc.names import C_TYPES
 from ascot.ascendc.translate import values
-from ascot.ascendc.translate.constants import member, number
+from ascot.ascendc.translate.constants import literal, member
 from ascot.ascendc.translate.functions import is_one_of, translate
 from ascot.ascendc.translate.helpers import is_constexpr, type_parameter
 from ascot.ascendc.translate.program import Function, Linker, Program, Signature
@@ -26,6 +27,10 @@ from ascot.sim.memory import GlobalArray
 
 def plain_function(kernel: object) -> FunctionType:
     function = kernel.fn if isinstance(kernel, Kernel) else kernel
+    if isinstance(kernel, Kernel) and kernel.options.get("insert_sync"):
+        code = function.__code__  # type: ignore[attr-defined]
+        message = f"cannot export {code.co_name}: insert_sync=True; write the events, or use queues"
+        raise ExportError(message, code.co_filename, code.co_firstlineno)
     if not isinstance(function, FunctionType):
         raise TypeError(f"export: needs a Python function or an @asc.jit kernel, got {kernel!r}")
     return function
@@ -107,26 +112,28 @@ class _EntryArgument(NamedTuple):
 
 
 def _entry_argument(
-    program: Program, where: str, name: str, given: Any, fixed: bool
+    program: Program, where: str, name: str, given: Any, parameter: inspect.Parameter
 ) -> _EntryArgument:
     if isinstance(given, np.generic) and given.dtype.kind in "biu":
         given = given.item()
+    if type(given) is int and parameter.annotation in (float, "float"):
+        given = float(given)
     if isinstance(given, asc.DataType):
         return _EntryArgument(Value(C_TYPES[given], values.TYPE_NAME.of(C_TYPES[given])))
     if type(given).__module__ == asc.HardEvent.__module__:
         return _EntryArgument(member(given))
     if isinstance(given, asc.Struct):
         kind = struct_type(program, type(given))
-    elif isinstance(given, np.generic) and given.dtype != np.float64:
-        kind = values.scalar(C_TYPES[asc.DataType(given.dtype)])
-    elif isinstance(given, int | float):
+    elif isinstance(given, int | float | np.float32):
         if isinstance(given, int) and not -(2**63) <= given < 2**63:
             raise ValueError(f"{where} is {given}, but integers are int64")
-        literal = number(float(given) if isinstance(given, float) else given)
-        assert literal
-        kind = values.INT if type(given) is int else literal.type
-        if fixed:
-            return _EntryArgument(Value(literal.text, kind, constant=True))
+        # A NumPy float, unlike Python's, does not take on a float16's type.
+        value = literal(int(given) if isinstance(given, IntEnum) else given)
+        kind = values.INT if value.type == values.SMALL_INT else value.type
+        if is_constexpr(parameter):
+            return _EntryArgument(Value(value.text, kind, constant=True))
+    elif isinstance(given, np.generic):
+        kind = values.scalar(C_TYPES[asc.DataType(given.dtype)])
     elif isinstance(given, np.ndarray) or is_tensor(given) or hasattr(given, "__dlpack__"):
         element = C_TYPES[asc.DataType(GlobalArray(given, "export", name).dtype)]
         return _EntryArgument(pointer_argument(name, element), f"GM_ADDR {name}")
@@ -138,8 +145,8 @@ def _entry_argument(
 def export(kernel: object, /, *args: Any, **kwargs: Any) -> str:
     """Return Ascend C source for a Python kernel, given arguments like those of a launch.
 
-    The entry point has the kernel's name and parameters, less those that are a `ConstExpr`, a dtype
-    or an enumeration: their values are compiled in. Of the other arguments only the types matter.
+    The entry point has the kernel's name and parameters, less each `ConstExpr` number, dtype or
+    enumeration: their values are compiled in. Of the other arguments only the types matter.
     Python outside the exported subset raises `ExportError` with its line.
     """
     function = plain_function(kernel)
@@ -157,7 +164,7 @@ def export(kernel: object, /, *args: Any, **kwargs: Any) -> str:
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             raise TypeError(f"{where} takes any number of arguments, which C++ cannot")
         names.add(c_name := identifier(name, names))
-        found[name] = _entry_argument(program, where, c_name, given, is_constexpr(parameter))
+        found[name] = _entry_argument(program, where, c_name, given, parameter)
     arguments = {name: each.value for name, each in found.items()}
     generic = [v.type.element for v in arguments.values() if v.type.kind in ("pointer", "dtype")]
     choices = {element: frozenset([element]) for element in generic}

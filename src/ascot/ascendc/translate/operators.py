@@ -94,12 +94,14 @@ def binary(
     frame: Frame, node: ast.operator, a: Value, b: Value, signs_matter: bool = True
 ) -> Value:
     rule, kinds = BINARY.get(type(node)), (a.type.kind, b.type.kind)
-    if isinstance(node, ast.Add) and kinds == ("pointer", "scalar"):
-        return _infix(a, "+", integer(frame, b), a.type, Binding.SUM)
+    if rule and rule.binding is Binding.SUM and kinds == ("pointer", "scalar"):
+        return _infix(a, rule.symbol, integer(frame, b), a.type, Binding.SUM)
+    if isinstance(node, ast.Add) and kinds == ("scalar", "pointer"):
+        return _infix(integer(frame, a), "+", b, b.type, Binding.SUM)
     if isinstance(node, ast.Add) and kinds == ("Shape", "Shape"):
         return replace(call(frame.support("joined"), a.type, a, b), constant=False)
     if rule is None or kinds != ("scalar", "scalar"):
-        raise Refusal(f"this operator is not exported for {a.type} and {b.type}")
+        raise Refusal(f"this operator is not exported for {a.description} and {b.description}")
     if isinstance(node, ast.Pow | ast.LShift) and abs(b.known or 0) > _LARGEST_EXPONENT:
         raise Refusal("this number does not fit 64 bits")
     known = _known(rule.evaluate, a, b)
@@ -110,7 +112,7 @@ def binary(
     ):
         return number(known) or _refuse(f"{known!r} is not a real number")
     if isinstance(node, ast.Pow):
-        raise Refusal("** is exported only between constants; multiply, or shift")
+        raise Refusal("** is exported only between literals and module constants; use * or <<")
     whole = is_integer(frame, a), is_integer(frame, b)
     if all(whole) and not isinstance(node, ast.Div):
         rule = rule if signs_matter else rule._replace(general_form="")
@@ -253,7 +255,7 @@ def compare(frame: Frame, node: ast.cmpop, a: Value, b: Value) -> Value:
     if is_equality and a.type == b.type and kind in comparable:
         result = _infix(a, symbol, b, values.BOOL, Binding.COMPARISON)
         return replace(result, known=_known(evaluate, a, b))
-    raise Refusal(f"this comparison is not exported for {a.type} and {b.type}")
+    raise Refusal(f"this comparison is not exported for {a.description} and {b.description}")
 
 
 def _compare_numbers(frame: Frame, symbol: str, a: Value, b: Value) -> Value:

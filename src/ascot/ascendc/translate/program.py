@@ -5,7 +5,7 @@ emitted mentions it, and gets its name only when every clash is known.
 """
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import NamedTuple
@@ -62,7 +62,7 @@ class Program:
         records: Collection[type] = (),
     ) -> None:
         self._translate = translate
-        self._functions: dict[Hashable, Function] = {}
+        self._functions: dict[tuple[FunctionType, Signature], Function] = {}
         self._numbers: dict[Definition, int] = {}
         self.definitions: list[Definition] = []
         self.records = records
@@ -77,6 +77,14 @@ class Program:
             finally:
                 self.in_progress.pop()
         return self._functions[function, signature]
+
+    def translations(self, function: FunctionType) -> list[tuple[Signature, Function]]:
+        """Return what has been made of `function` as a kernel's helper."""
+        return [
+            (signature, made)
+            for (source, signature), made in self._functions.items()
+            if source is function and not (signature.on_host or signature.is_kernel)
+        ]
 
     def define(
         self, name: str, lines: Iterable[str], section: str, hides: Iterable[str] = ()

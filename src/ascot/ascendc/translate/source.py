@@ -46,6 +46,17 @@ class MixedTypes(Exception):
     """One text cannot serve all the dtypes of a template parameter."""
 
 
+class _SpellOutDivision(ast.NodeTransformer):
+    """`n /= 2` may make a float of an int, so its two sides must be free to be two variables."""
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
+        if not (isinstance(node.op, ast.Div) and isinstance(node.target, ast.Name)):
+            return node
+        old = ast.copy_location(ast.Name(node.target.id, ast.Load()), node.target)
+        quotient = ast.copy_location(ast.BinOp(old, node.op, node.value), node)
+        return ast.copy_location(ast.Assign([node.target], quotient), node)
+
+
 class Source:
     """The text of one function."""
 
@@ -64,7 +75,7 @@ class Source:
         # Dedenting would change multi-line strings.
         indented = self._lines[0][0].isspace()
         self.text = ("if True:\n" if indented else "\n") + "".join(self._lines)
-        top = ast.parse(self.text).body[0]
+        top = _SpellOutDivision().visit(ast.parse(self.text)).body[0]
         node = top.body[0] if isinstance(top, ast.If) else top
         if not isinstance(node, ast.FunctionDef):
             raise Refusal(f"{code.co_name} is not a plain function")

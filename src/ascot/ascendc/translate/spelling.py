@@ -25,13 +25,16 @@ _KEYWORDS = """
 _PREDEFINED = """
     main std half assert errno printf stdin stdout stderr linux unix likely unlikely offsetof setjmp
     block_idx block_num g_coreType pipe_barrier set_flag wait_flag AscendC ge gert ops optiling
-    NULL EOF BUFSIZ NAN INFINITY ASSERT PRINTF GM_ADDR
+    NULL EOF BUFSIZ NAN INFINITY ASSERT PRINTF GM_ADDR KERNEL_LOG ascendc_assert
+    HUGE_VAL MAXFLOAT BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN EDOM EINVAL ERANGE
+    L_ctermid L_cuserid L_tmpnam P_tmpdir sigsetjmp strdupa strndupa
 """
 _RESERVED = {*_KEYWORDS.split(), *_PREDEFINED.split(), *FUNCTIONS.values()}
 _MACROS_AND_TYPES = re.compile(
     r"""(u?int\w*|b?float\d+|char\d+|size|wchar|pipe|event)_t
-    | (U?INT\w*|U?L?LONG|U?SHRT|[SUW]?CHAR|S?SIZE|FLT|DBL|PATH|NAME|RAND|TMP)
-      _(MIN|MAX|WIDTH|EPSILON)
+    | (U?INT\w*|U?L?LONG|U?SHRT|[SUW]?CHAR|S?SIZE|FLT|DBL|PATH|NAME|RAND|TMP
+       |FILENAME|FOPEN|PTRDIFF|SIG_ATOMIC|WINT)_(MIN|MAX|WIDTH|EPSILON)
+    | U?INT(\d+|MAX)_C | (GET|REGISTER\w*)_TILING(\w*[^_])? | RENAME_(EXCHANGE|NOREPLACE|WHITEOUT)
     | (DT|DTYPE|ORIG_DTYPE|M|PIPE|SEEK|ASCOT|ASCENDC?|KERNEL_TASK|TILING_KEY)_\w*[^_] | EVENT_ID\d
     """,
     re.VERBOSE,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ascot.ascendc.translate import assignments, operators, values
+from ascot.ascendc.translate import assignments, operators, tuples, values
 from ascot.ascendc.translate.constants import literal
 from ascot.ascendc.translate.conversions import (
     as_int64,
@@ -48,9 +48,11 @@ def _expression(frame: Frame, node: ast.Expr) -> None:
 
 
 def _return(frame: Frame, node: ast.Return) -> None:
-    value = storable(
-        frame, evaluate(frame, node.value or ast.copy_location(ast.Constant(None), node))
-    )
+    value = evaluate(frame, node.value or ast.copy_location(ast.Constant(None), node))
+    if value.items and isinstance(node.value, ast.Tuple) and not frame.on_host:
+        frame.lines.append(f"return {tuples.result_of(frame, value.items).text};")
+        return
+    value = storable(frame, value)
     kind, result = stored_type(frame, value), frame.facts.result
     if kind == values.NOTHING:
         if result != values.NOTHING:
@@ -58,7 +60,7 @@ def _return(frame: Frame, node: ast.Return) -> None:
         frame.lines += [f"{value.text};"] * bool(value.text) + ["return;"]
         return
     if kind.kind in ("array", "resource") or not (kind.pattern and value.text):
-        raise Refusal(f"a {kind} cannot be returned; return one number, tensor or Struct")
+        raise Refusal(f"a {kind} cannot be returned; return numbers, a tensor or a Struct")
     frame.facts.result = kind if result == values.NOTHING else join(frame, result, kind)
     copied = {variable for copy in frame.copies for variable in copy.variables}
     owners = {frame.owner(variable) for variable in value.shared}
@@ -91,9 +93,10 @@ def _narrowed(frame: Frame, options: dict[str, frozenset[str]]) -> Iterator[None
 def _branch(frame: Frame, node: ast.If, test: Value, outcome: bool) -> list[str]:
     body = node.body if outcome else node.orelse
     options = _dtypes_where(frame, node.test, outcome) if test.constant and body else {}
-    if not all(options.values()):
+    is_ruled_out = bool(body) and test.constant and test.known not in (outcome, None)
+    if is_ruled_out or not all(options.values()):
         if frame.drops_dead_branches:
-            return comment("Left out: no dtype of this export comes here.")
+            return comment("Left out: with this export's dtypes and constants, it never runs.")
         options = {}
     with _narrowed(frame, options):
         return block(frame, body, frame.in_last_statement)

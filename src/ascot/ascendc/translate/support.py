@@ -9,6 +9,14 @@ SUPPORT = {
 INLINE constexpr int64_t @floor_div(int64_t a, int64_t b) {
     return a / b - (a % b != 0 && (a < 0) != (b < 0));
 }""",
+    "quotient": """
+// int(a / b), which rounds toward zero.
+INLINE constexpr int64_t @quotient(int64_t a, int64_t b) { return a / b; }""",
+    "quotient_up": """
+// math.ceil(a / b).
+INLINE constexpr int64_t @quotient_up(int64_t a, int64_t b) {
+    return a / b + (a % b != 0 && (a < 0) == (b < 0));
+}""",
     "floor_mod": """
 // Python's %, which has the sign of b.
 INLINE constexpr int64_t @floor_mod(int64_t a, int64_t b) {
@@ -98,6 +106,14 @@ INLINE int64_t @rank_of(const @Shape& shape) { return static_cast<int64_t>(shape
     "dimension": """
 INLINE int64_t @dimension(const @Shape& shape, int64_t axis) {
     return shape.at(@wrap_index(axis, @rank_of(shape)));
+}""",
+    "of_rank": """
+// A shape that is unpacked into so many names.
+INLINE @Shape @of_rank(const @Shape& shape, int64_t rank) {
+    if (@rank_of(shape) != rank) {
+        throw std::invalid_argument("a shape has the wrong number of dimensions");
+    }
+    return shape;
 }""",
     "sliced": """
 // Python's shape[start:stop].

@@ -107,6 +107,14 @@ class Value:
     # Of a list that is written out.
     items: tuple["Value", ...] | None = None
 
+    @property
+    def description(self) -> str:
+        """What a message calls it."""
+        if self.type != PYTHON_OBJECT:
+            return str(self.type)
+        kind = type(self.known)
+        return f"NumPy {kind.__name__}" if kind.__module__ == "numpy" else kind.__name__
+
     def within(self, loosest: Binding) -> str:
         """Return the text, in parentheses if it is looser than that."""
         return self.text if self.binding <= loosest else f"({self.text})"
