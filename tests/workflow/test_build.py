@@ -10,7 +10,8 @@ from ascot.devkit.verify import generate
 
 SECOND = """
 from dataclasses import replace
-SECOND = replace(OPERATOR, name="second_op", dtypes=dict.fromkeys(["910b", "950"], ["float32"]))
+DTYPES = dict.fromkeys(["910b", "950"], ["float32"])
+SECOND = replace(OPERATOR, name="second_op", dtypes=DTYPES, example=None)
 """
 
 
@@ -28,7 +29,7 @@ def two_operators(project):
 
 
 def test_canns_options_choose_what_the_wheel_holds(two_operators, cli, monkeypatch, tmp_path):
-    cli("build", "my_op", "--pkg", "--soc=Ascend950", "--ops=SecondOp", "--vendor_name=Acme")
+    cli("build", "MyOp", "--pkg", "--soc=Ascend950", "--ops=SecondOp", "--vendor_name=Acme")
     (wheel,) = Path("my_op/dist").iterdir()
     assert wheel.name == "acme_my_op-0.1.0-py3-none-any.whl"
     with zipfile.ZipFile(wheel) as archive:
@@ -61,11 +62,43 @@ def test_a_kernel_that_cannot_be_exported_leaves_none(edit, project, cli):
     assert not (project / "dist").exists()
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new", "status", "cause"),
+    [
+        ("definition.py", "return x + x", "return x * x", 1, "FAILED"),
+        ("definition.py", "return x + x", "return = x", 2, "SyntaxError"),
+        ("example.py", '"x"', '"y"', 2, "example gives no x"),
+        ("../../pyproject.toml", "0.1.0", "one", 2, "pyproject.toml: Version"),
+        ("../../pyproject.toml", "version", 'readme = "no.md"\nversion', 2, "pyproject.toml: "),
+    ],
+)
+def test_any_failure_says_that_dist_is_old(file, old, new, status, cause, edit, cli, monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    edit(file, old, new)
+    earlier = Path("my_op/dist/earlier.whl")
+    earlier.parent.mkdir()
+    earlier.touch()
+    done = cli("build", "my_op", status=status)
+    assert "from an earlier build" in done.err and cause in done.out + done.err
+    assert list(earlier.parent.iterdir()) == [earlier]
+
+
+@pytest.mark.parametrize(
+    "path", ['Path("my_op/src/my_op/k.cpp")', 'Path(__file__).parent / "../k.cpp"']
+)
+def test_a_kernel_that_the_wheel_would_not_find(path, edit, project, cli):
+    (project / "src/k.cpp").touch()
+    (project / "src/my_op/k.cpp").touch()
+    edit("definition.py", "from ascot", "from pathlib import Path\nfrom ascot")
+    edit("definition.py", "kernel.my_op", path)
+    assert "would not find" in cli("build", project, status=2).err
+
+
 def test_with_no_compiler_it_says_what_is_unchecked(project, cli, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
-    monkeypatch.chdir(project)
+    monkeypatch.chdir(project / "src/my_op")
     assert "no C++ compiler" in cli("build").err
-    assert [path.name for path in Path("dist").iterdir()] == ["my_op-0.1.0-py3-none-any.whl"]
+    assert [path.name for path in project.glob("dist/*")] == ["my_op-0.1.0-py3-none-any.whl"]
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,7 @@ def test_a_name_that_two_claim_needs_its_vendor(install, cli):
     assert through_aclnn(ascot.aclnn.acme, "signum") == [-1, 1]
     shown = cli("info").out
     assert "acme.signum" in shown and "second.signum" in shown
+    assert "Acme.Signum" in cli("verify", "Acme.Signum", "--soc", "910b", "--shape", "1").out
 
 
 def test_an_unreadable_list_of_entry_points_is_one_broken_package(install, cli, tmp_path):

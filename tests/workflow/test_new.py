@@ -37,6 +37,17 @@ AWKWARD = {
         attribute("axes", "listInt", [0, 1]),
     ],
 }
+# Names that the record and the C++ class use.
+COMMON = {
+    "op": "Fill",
+    "input_desc": [tensor("Input", "fp16"), tensor("self", "fp16")],
+    "output_desc": [tensor("Output", "fp16")],
+    "attr": [
+        attribute("shape", "listInt", [2]),
+        attribute("others", "int", 1),
+        attribute("not_eq", "float", 1),
+    ],
+}
 WIDE = {
     "op": "Wide",
     "input_desc": [tensor(f"x{number}", "int32") for number in range(10)],
@@ -50,7 +61,9 @@ def run_own_tests(project):
 
 
 @pytest.mark.parametrize("language", ["python", "cpp"])
-@pytest.mark.parametrize("prototype", [None, AWKWARD, WIDE], ids=["plain", "awkward", "wide"])
+@pytest.mark.parametrize(
+    "prototype", [None, AWKWARD, COMMON, WIDE], ids=["plain", "awkward", "common", "wide"]
+)
 def test_a_new_project_passes(prototype, language, cli, tmp_path):
     Path("op.json").write_text(json.dumps([prototype]))
     cli("new", "fresh", "--lang", language, *(["--from", "op.json"] if prototype else []))
@@ -58,6 +71,12 @@ def test_a_new_project_passes(prototype, language, cli, tmp_path):
     assert "[7] is: " in cli("example", "./fresh").out
     run_own_tests(tmp_path / "fresh")
     assert Path("fresh/docs/design.md").read_text().count("```mermaid") == 3
+
+
+def test_attributes_of_common_names_are_exported(cli):
+    Path("op.json").write_text(json.dumps(COMMON))
+    cli("new", "--from", "op.json")
+    assert "passed" in cli("verify", "./fill", "--backend", "exported", "--shape", "9").out
 
 
 def test_the_stand_in_doubles(project):

@@ -57,6 +57,11 @@ def test_a_slip_is_named(changes, cause):
         replace(SCALED_SUM, **changes)
 
 
+def test_infer_shape_may_call_an_inputs_shape_what_an_attribute_is_called():
+    operator = replace(SCALED_SUM, infer_shape=lambda axis, b, index: axis)
+    assert operator.check_supported((3,), (3,), (3,), axis=0)
+
+
 def test_the_default_shape_rule():
     assert SCALED_SUM.infer_shape((2, 3), (2, 3), (2, 3)) == (2, 3)
     assert SCALED_SUM.check_supported((2, 3), (2, 3), (2, 3)) is True

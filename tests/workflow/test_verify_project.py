@@ -92,6 +92,28 @@ def test_an_exception_has_the_projects_line(file, old, new, status, cause, edit,
     assert f"{line}: {cause}" in done.out + done.err
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new", "called_with"),
+    [
+        ("definition.py", "def reference(x)", "def reference(a)", "(x)"),
+        ("tiling.py", "def my_op_tiling(", "def my_op_tiling(extra,", "(platform, x, out)"),
+        (
+            "kernel.py",
+            "@asc.jit\ndef my_op(",
+            "@asc.jit\ndef my_op(a,",
+            "(x, out, workspace, tiling)",
+        ),
+        ("example.py", "def arguments()", "def arguments(a)", "()"),
+        ("definition.py", RECORD_END, f"cases=lambda: 0,{RECORD_END}", "(case)"),
+        ("definition.py", RECORD_END, f"infer_shape=lambda x, y: x,{RECORD_END}", "(x)"),
+    ],
+)
+def test_wrong_parameters_have_the_functions_line(file, old, new, called_with, edit, cli):
+    line = edit(file, old, new)
+    message = cli("verify", "./my_op", "--quick", status=2).err
+    assert f"is called with {called_with}" in message and f"{line} takes" in message
+
+
 def test_a_reference_of_the_wrong_shape(edit, cli):
     edit("definition.py", "return x + x", "return x.sum()")
     assert "but infer_shape gives it" in cli("verify", "./my_op", "--quick", status=1).out
@@ -176,6 +198,7 @@ def test_profile_and_export_take_a_project(project, cli):
         ('"ascot.operators"', "other", "lists no operator"),
         ("my_op.definition:OPERATOR", "../x:y", "package.module:RECORD"),
         (":OPERATOR", ":reference", "not an ascot.Operator"),
+        (":OPERATOR", ":ABSENT", "definition.py has no ABSENT"),
         ("my_op = ", "other = ", "that record's name is my_op"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ascot.cli.common import FAILED_CHECK, show, warn
+from ascot.cli.projects import enclosing_project, folder_named, users_code
 from ascot.cli.verify import run_jobs, show_outcomes
 
 if TYPE_CHECKING:
@@ -37,8 +38,30 @@ def _jobs(plan: "Build", path: Path, backend: str | None) -> list["Job"]:
     ]
 
 
+def _checked_wheel(plan: "Build", path: Path) -> Path:
+    from ascot.ascendc.compiler import has_compiler
+    from ascot.devkit.build import ascend_c, publish, run_examples, write_wheel
+
+    with users_code():
+        outcomes = run_jobs(_jobs(plan, path, None))
+        if not any(outcome.failures for outcome in outcomes):
+            run_examples(plan)
+            sources = ascend_c(plan)
+            if has_compiler():
+                outcomes += run_jobs(_jobs(plan, path, "exported"))
+            else:
+                warn("there is no C++ compiler, so the wheel's Ascend C has not been run")
+    show_outcomes(outcomes)
+    if any(outcome.failures for outcome in outcomes):
+        raise typer.Exit(FAILED_CHECK)
+    with tempfile.TemporaryDirectory() as scratch:
+        return publish(write_wheel(plan, sources, Path(scratch)), plan.project.folder / "dist")
+
+
 def build(
-    path: Annotated[Path, typer.Argument(help="The project's folder.")] = Path(),
+    path: Annotated[
+        Path | None, typer.Argument(help="The project's folder; the one you are in by default.")
+    ] = None,
     soc: Annotated[
         str | None, typer.Option(help="Only these SoCs, such as ascend910b; all by default.")
     ] = None,
@@ -54,24 +77,20 @@ def build(
     ] = False,
 ) -> None:
     """Verify a project, then write a wheel with its operators and their Ascend C to PATH/dist."""
-    from ascot.ascendc.compiler import has_compiler
-    from ascot.devkit.build import ascend_c, plan_build, publish, write_wheel
+    from ascot.devkit.build import plan_build
     from ascot.ops.project import open_project
 
+    if path is None:
+        path = enclosing_project() or Path()
+    elif not path.exists():
+        path = folder_named(str(path)) or path
     project = open_project(path)
-    plan = plan_build(project, _split(ops, "--ops"), _split(soc, "--soc"), vendor)
-    outcomes = run_jobs(_jobs(plan, path, None))
-    if not any(outcome.failures for outcome in outcomes):
-        sources = ascend_c(plan)
-        if has_compiler():
-            outcomes += run_jobs(_jobs(plan, path, "exported"))
-        else:
-            warn("there is no C++ compiler, so the wheel's Ascend C has not been compiled and run")
-    show_outcomes(outcomes)
-    if any(outcome.failures for outcome in outcomes):
+    try:
+        with users_code():
+            plan = plan_build(project, _split(ops, "--ops"), _split(soc, "--soc"), vendor)
+        wheel = _checked_wheel(plan, path)
+    except Exception:
         is_stale = any(project.folder.glob("dist/*.whl"))
         warn("no wheel was built" + ("; what dist holds is from an earlier build" * is_stale))
-        raise typer.Exit(FAILED_CHECK)
-    with tempfile.TemporaryDirectory() as scratch:
-        wheel = publish(write_wheel(plan, sources, Path(scratch)), project.folder / "dist")
+        raise
     show("", f"Built {wheel}", f"Next: pip install {shlex.quote(str(wheel))}")

@@ -16,6 +16,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from ascot.cli.projects import project_meant, users_code
 from ascot.ops import registry
 from ascot.ops.operator import Operator, Shape
 from ascot.ops.variants import with_variant
@@ -70,17 +71,19 @@ def parse_shape(text: str, max_elements: int) -> Shape:
     return tuple(sizes)
 
 
+@users_code()
 def find_operators(text: str) -> dict[str, Operator]:
     """What one OP means, each under the text that means it alone. A project may have several."""
-    is_folder = Path(text.partition(":")[0], "pyproject.toml").is_file() and bool(text.strip())
-    if registry.is_path(text) or (is_folder and not registry.is_installed(text)):
-        return registry.project_operators(text)
+    path = text if registry.is_path(text) else project_meant(text)
+    if path and (path == text or not registry.is_installed(text)):
+        return registry.project_operators(path)
     operator = registry.installed_operator(text)
-    if is_folder:
-        warn(f"{text} means the installed operator; for the project here, write ./{text}")
+    if path:
+        warn(f"{text} means the installed operator; for the project here, write {path}")
     return {text.strip() if "." in text else operator.name: operator}
 
 
+@users_code()
 def load_installed() -> tuple[dict[str, Operator], dict[str, str]]:
     """By name, the operators that load, and why each of the others does not."""
     loaded, broken = {}, {}

@@ -16,6 +16,7 @@ from ascot.cli.common import (
     show,
     show_json,
 )
+from ascot.cli.projects import users_code
 from ascot.core.dtypes import parse_dtype
 
 _MAX_ELEMENTS = 2**48
@@ -40,7 +41,8 @@ def tiling(
     sizes = parse_shape(shape, _MAX_ELEMENTS)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
     kind = leading_dtypes(operator, device.soc.family)[0] if dtype is None else parse_dtype(dtype)
-    first = plan_first_launch(operator, device, sizes, kind)
+    with users_code():
+        first = plan_first_launch(operator, device, sizes, kind)
     title = f"{operator.name} {sizes} {kind} on {device.soc.name}, {device.cores} cores"
     if first is None:
         if as_json:

@@ -1,5 +1,3 @@
-import sys
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,7 +20,9 @@ from ascot.cli.common import (
     progress_bar,
     show,
     show_json,
+    warn,
 )
+from ascot.cli.projects import enclosing_project, users_code
 from ascot.core.dtypes import parse_dtype
 from ascot.ops.case import MASK_PATTERNS
 from ascot.ops.variants import DEFAULT_VARIANT
@@ -75,10 +75,11 @@ def verify(
 
     request = Request(backend, soc, variant, quick, selection)
     chosen, broken = load_operators(operators)
-    if operators:
-        jobs = [job for each in chosen.items() for job in request.jobs(*each)]
-    else:
-        jobs = those_that_apply(lambda each: request.jobs(*each), chosen.items())
+    with users_code():
+        if operators:
+            jobs = [job for each in chosen.items() for job in request.jobs(*each)]
+        else:
+            jobs = those_that_apply(lambda each: request.jobs(*each), chosen.items())
     outcomes = run_jobs(jobs, shrinks=shape is None)
     passed = not broken and not any(outcome.failures for outcome in outcomes)
     if as_json:
@@ -87,6 +88,8 @@ def verify(
     else:
         show_outcomes(outcomes)
         show(*(f"BROKEN: {reason}" for reason in broken.values()))
+    if not operators and (here := enclosing_project()):
+        warn(f"these are the installed operators; for the project here, run: ascot verify {here}")
     if report:
         text = self_test_report(jobs, outcomes, list(broken.values()))
         report.write_text(text, encoding="utf-8", errors="replace")
@@ -98,8 +101,7 @@ def run_jobs(jobs: list["Job"], shrinks: bool = True) -> list["Outcome"]:
     from ascot.devkit.verify import run
 
     outcomes = []
-    # A kernel's printf must not end up in the JSON.
-    with redirect_stdout(sys.stderr), progress_bar() as progress:
+    with users_code(), progress_bar() as progress:
         task = progress.add_task("", total=sum(len(job.target.cases) for job in jobs))
         for job in jobs:
             progress.update(task, description=f"{job.operator.name} on {job.target.name}")

@@ -1,6 +1,7 @@
 """Packs a project's operators, with their Ascend C, into a wheel."""
 
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -10,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from flit_core import buildapi  # type: ignore[import-untyped]
+from flit_core import buildapi, common, config  # type: ignore[import-untyped]
 
+from ascot.devkit.example import run_example
 from ascot.devkit.export.folder import write_folder
 from ascot.devkit.export.sources import export_operator
 from ascot.devkit.new.prototype import read_name
@@ -44,11 +46,30 @@ def plan_build(
     for operator in operators.values():
         for soc in socs:
             choose_device(operator, soc)
+        _require_kernels_inside(project.package, operator)
     return Build(project, operators, socs, vendor)
+
+
+def _require_kernels_inside(package: Path, operator: Operator) -> None:
+    for variant in variant_names(operator):
+        kernel = with_variant(operator, variant).kernel
+        # A relative path would be read from wherever the installed operator is called.
+        if isinstance(kernel, Path) and not Path(os.path.normpath(kernel)).is_relative_to(package):
+            raise ValueError(
+                f"{operator.name}: the installed operator would not find {kernel}; keep it in "
+                f'{package}, and name it as in Path(__file__).with_name("{kernel.name}")'
+            )
 
 
 def _families(build: Build, operator: Operator) -> list[str]:
     return [choose_device(operator, soc).soc.family for soc in build.socs]
+
+
+def run_examples(build: Build) -> None:
+    """They are installed too, and `ascot verify` does not run them."""
+    for operator in build.operators.values():
+        if operator.example and operator.socs:
+            run_example(operator)
 
 
 def ascend_c(build: Build) -> dict[str, str]:
@@ -107,7 +128,10 @@ def write_wheel(build: Build, sources: Mapping[str, str], scratch: Path) -> Path
     """Returns the wheel, which lies in the empty folder `scratch`."""
     _stage(build, sources, scratch)
     with chdir(scratch):
-        return scratch / str(buildapi.build_wheel(str(scratch)))
+        try:
+            return scratch / str(buildapi.build_wheel(str(scratch)))
+        except (config.ConfigError, common.InvalidVersion) as error:
+            raise ValueError(f"{build.project.folder / 'pyproject.toml'}: {error}") from None
 
 
 def publish(wheel: Path, folder: Path) -> Path:

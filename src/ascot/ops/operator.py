@@ -111,7 +111,9 @@ class Operator:
         if self.infer_shape is common_shape and len(set(map(tuple, shapes))) > 1:
             shown = ", ".join(f"{n} {tuple(s)}" for n, s in zip(self.inputs, shapes, strict=True))
             raise ShapeError(f"{self.name}: the inputs must have one shape, got {shown}")
-        wanted = inspect.signature(self.infer_shape).parameters
+        signature = inspect.signature(self.infer_shape)
+        # A parameter that takes an input's shape may have an attribute's name, such as `shape`.
+        wanted = signature.parameters.keys() - signature.bind_partial(*shapes).arguments.keys()
         given = {**self.attributes, **arguments}
         try:
             return self.infer_shape(

@@ -44,7 +44,7 @@ class Project:
         # between two runs may not do.
         writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         try:
-            found = getattr(import_module(self._import_package() + module), record)
+            loaded = import_module(self._import_package() + module)
         except (Exception, SystemExit) as error:
             hint = ""
             if isinstance(error, ModuleNotFoundError) and error.name == self.package.name:
@@ -52,7 +52,10 @@ class Project:
             raise ValueError(f"{name} does not load: {blame(error)}{hint}") from error
         finally:
             sys.dont_write_bytecode = writes_none
-        return check_entry(found, name, str(self.folder / "pyproject.toml"))
+        source = str(self.folder / "pyproject.toml")
+        if not hasattr(loaded, record):
+            raise ValueError(f"{source} lists {name}, but {loaded.__file__} has no {record}")
+        return check_entry(getattr(loaded, record), name, source)
 
     def _import_package(self) -> str:
         """Under a name of its own, since an installed copy or another project may have its."""

@@ -18,9 +18,10 @@ def shape_of_first(shape: Sequence[int], *others: Sequence[int]) -> Shape:
     return tuple(shape)
 
 
-def common_shape(shape: Sequence[int], *others: Sequence[int]) -> Shape:
+# `infer_shape` gets the attributes that it names, and none starts with an underscore.
+def common_shape(_shape: Sequence[int], *_others: Sequence[int]) -> Shape:
     """A record's default. With this one, the record refuses inputs whose shapes differ."""
-    return tuple(shape)
+    return tuple(_shape)
 
 
 def broadcasts_to(shape: Sequence[int], target: Sequence[int]) -> bool:

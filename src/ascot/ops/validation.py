@@ -11,6 +11,7 @@ from ascot.core.dtypes import parse_dtype
 from ascot.ops.attributes import READERS, defaults, is_required, read_attributes, type_of
 from ascot.ops.built_in import Extras
 from ascot.ops.operator import Operator
+from ascot.ops.parameters import check_parameters
 from ascot.ops.shapes import common_shape
 from ascot.ops.variants import DEFAULT_VARIANT, with_variant
 from ascot.sim.soc import find_soc
@@ -158,3 +159,5 @@ def check_record(operator: Operator) -> None:
         raise ValueError(
             f"{operator.name}: tolerance must be None, or 0 or more, got {tolerance!r}"
         )
+    if not isinstance(operator, Extras):  # whose host code stands between a call and its launches
+        check_parameters(operator)

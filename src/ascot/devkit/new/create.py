@@ -31,7 +31,8 @@ _CPP_KEYWORDS = """
     constexpr constinit decltype default delete do double enum explicit export extern false float
     friend goto half inline int long main mutable namespace new noexcept nullptr operator private
     protected public register requires short signed sizeof static struct switch template this throw
-    true typedef typeid typename union unsigned using virtual void volatile xor
+    true typedef typeid typename union unsigned using virtual void volatile xor not_eq or_eq xor_eq
+    const_cast dynamic_cast reinterpret_cast static_cast static_assert thread_local wchar_t
 """
 _REFUSED_NAMES = ("np", "workspace")
 _SUFFIXES = ("gm", "queue", "tile")

@@ -10,6 +10,7 @@ from ascot.devkit.verify.targets import Target
 from ascot.ops.built_in import extras
 from ascot.ops.case import Case
 from ascot.ops.operator import Operator, ShapeError
+from ascot.ops.spelling import spelling
 from ascot.ops.variants import DEFAULT_VARIANT
 
 
@@ -93,7 +94,8 @@ def verify(job: Job, advance: Callable[[], None], shrinks: bool = True) -> Outco
     acceptance = list(extras(operator).acceptance) if target.acceptance_dtypes else []
     for name in acceptance:
         failures += _accept(job, name)
-    name = job.called if job.called.endswith(f".{operator.name}") else operator.name
+    has_vendor = spelling(job.called).endswith(f".{spelling(operator.name)}")
+    name = job.called if has_vendor else operator.name
     ran = len(target.cases) - len(refusals)
     return Outcome(
         name, job.variant, target.name, ran, len(refusals), acceptance, failures, results
