@@ -32,6 +32,7 @@ def test_a_pass_of_the_installed_operators_is_not_the_projects(project, cli, mon
         ("build", ("example.py", "return {")),
         ("example", IN_KERNEL),
         ("tiling --shape 8", IN_TILING),
+        ("profile --shape 8", IN_KERNEL),
     ],
 )
 def test_an_exit_is_not_a_success(command, place, edit, cli):

@@ -27,6 +27,7 @@ from ascot.cli.common import (
     show_json,
     warn,
 )
+from ascot.cli.projects import users_code
 from ascot.cli.run import run
 from ascot.core.dtypes import parse_dtype
 
@@ -89,7 +90,8 @@ def profile(
         elif args or shape is None:
             raise ValueError("profile takes one operator and its --shape, such as --shape 2^22")
         else:
-            title = _run_operator(name, shape, dtype, mask, variant, soc, cores)
+            with users_code():
+                title = _run_operator(name, shape, dtype, mask, variant, soc, cores)
     summaries = [Summary(launch) for launch in launches]
     if summaries:
         _write_files(max(summaries, key=lambda summary: summary.cycles), title, trace, plot)
