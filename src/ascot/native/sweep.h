@@ -2,7 +2,8 @@
 //
 // A kernel over elements of T is a small copyable object with
 //   T one(i)           element i
-//   block(i, put)      calls put(j, lanes) for each vector of the BLOCK elements from i
+//   block(i, put)      the BLOCK elements from i: calls put(make), and make(j) gives the vector at
+//                      i + j, for each in order. In place, it may skip put to leave them alone
 //   skip(i, count)     moves its state, if it has any, past those elements
 #pragma once
 
@@ -42,11 +43,18 @@ ASCOT_INLINE void prefetch_block(const uint8_t* block) {
 
 template <class T, bool Streaming, class Kernel>
 ASCOT_INLINE void sweep_block(Kernel& kernel, uint8_t* out, int64_t i) {
-  kernel.template block<Streaming>(i, [=](int j, Lanes<T> lanes) {
-    if constexpr (Streaming) {
-      stream(out + (i + j) * sizeof(T), lanes);
-    } else {
-      store(out + (i + j) * sizeof(T), lanes);
+  kernel.template block<Streaming>(i, [=](auto make) __attribute__((always_inline)) {
+    // Loads first: one that follows a store to the same place in another page has to wait for it.
+    constexpr int GROUP = BLOCK / LANES<T> < 8 ? BLOCK / LANES<T> : 8;
+    for (int first = 0; first < BLOCK; first += GROUP * LANES<T>) {
+      Lanes<T> results[GROUP];
+#pragma GCC unroll 8
+      for (int k = 0; k < GROUP; ++k) results[k] = make(first + k * LANES<T>);
+#pragma GCC unroll 8
+      for (int k = 0; k < GROUP; ++k) {
+        uint8_t* to = out + (i + first + k * LANES<T>)*sizeof(T);
+        Streaming ? stream(to, results[k]) : store(to, results[k]);
+      }
     }
   });
 }
@@ -107,9 +115,7 @@ struct Map {
   ASCOT_INLINE void block(int64_t i, Put put) const {
     const uint8_t* from = x + i * sizeof(T);
     if (Streaming) prefetch_block<T>(from);
-    for (int j = 0; j < BLOCK; j += LANES<T>) {
-      put(j, function(load<Lanes<T>>(from + j * sizeof(T))));
-    }
+    put([&](int j) { return function(load<Lanes<T>>(from + j * sizeof(T))); });
   }
 
   void skip(int64_t, int64_t) {}

@@ -54,11 +54,12 @@ struct Scatter {
       packed = bits ? last_updates : from;
     }
     taken += count_bits(bits);
-    for (int j = 0; j < BLOCK; j += LANES<T>) {
+    put([&](int j) {
       const uint64_t lanes = lane_bits<T>(bits, j);
-      put(j, expand<T>(lanes, load<Lanes<T>>(from + j * sizeof(T)), packed));
+      const auto result = expand<T>(lanes, load<Lanes<T>>(from + j * sizeof(T)), packed);
       packed += count_bits(lanes) * sizeof(T);
-    }
+      return result;
+    });
   }
 
   void skip(int64_t i, int64_t count) {

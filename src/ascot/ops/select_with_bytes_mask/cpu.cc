@@ -12,7 +12,7 @@ struct Fill {
 
   template <bool Streaming, class Put>
   ASCOT_INLINE void block(int64_t, Put put) const {
-    for (int j = 0; j < BLOCK; j += LANES<T>) put(j, splat<Lanes<T>>(scalar));
+    put([&](int) { return splat<Lanes<T>>(scalar); });
   }
 
   void skip(int64_t, int64_t) {}
@@ -41,11 +41,11 @@ struct Select {
       return;
     }
     const auto scalars = splat<Lanes<T>>(scalar);
-    for (int j = 0; j < BLOCK; j += LANES<T>) {
+    put([&](int j) {
       const auto values = load<Lanes<T>>(from + j * sizeof(T));
-      put(j, ScalarWhereTrue ? blend<T>(mask + i + j, values, scalars)
-                             : blend<T>(mask + i + j, scalars, values));
-    }
+      return ScalarWhereTrue ? blend<T>(mask + i + j, values, scalars)
+                             : blend<T>(mask + i + j, scalars, values);
+    });
   }
 
   void skip(int64_t, int64_t) {}

@@ -89,7 +89,7 @@ struct ToUniform {
   ASCOT_INLINE void block(int64_t i, Put put) const {
     T values[BLOCK];
     for (int j = 0; j < BLOCK; ++j) values[j] = one(i + j);
-    for (int j = 0; j < BLOCK; j += LANES<T>) put(j, load<Lanes<T>>(values + j));
+    put([&](int j) { return load<Lanes<T>>(values + j); });
   }
 
   void skip(int64_t, int64_t) {}
