@@ -36,7 +36,7 @@ def bench(
 ) -> None:
     """Time the operators beside NumPy, PyTorch, JAX, TensorFlow and a plain copy.
 
-    The full run takes a few minutes and about 6 GB of memory. A CUDA device adds its own rows.
+    The full run takes a few minutes and about 7 GB of memory. A CUDA device adds its own rows.
     """
     if plot:
         require_plot_path(plot)

@@ -5,8 +5,10 @@ import time
 import timeit
 from collections.abc import Callable, Mapping
 
-ROUNDS = 3
-TURN_SECONDS = 0.1
+ROUNDS = 10
+TURN_SECONDS = 0.03
+# A call this slow stops after fewer rounds.
+SLOW_SECONDS, SLOW_ROUNDS = 0.1, 3
 SAMPLE_SECONDS = 0.002
 
 
@@ -17,8 +19,10 @@ def best_seconds(
 ) -> dict[str, float]:
     """Each call's best time. They take turns, so that a slow spell of the machine hits all."""
     best = dict.fromkeys(calls, math.inf)
-    for _ in range(ROUNDS):
+    for finished in range(ROUNDS):
         for name, call in calls.items():
+            if finished >= SLOW_ROUNDS and best[name] > SLOW_SECONDS:
+                continue
             timer = timeit.Timer(call, timer=clock)
             spent, repeats = 0.0, 1
             while spent < TURN_SECONDS:
