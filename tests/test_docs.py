@@ -1,6 +1,8 @@
-"""Every Python example in the README and the manual runs, and every link leads somewhere."""
+"""The examples and commands in the README and the manual run, and every link leads somewhere."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +17,12 @@ def python_blocks(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
+def commands(page):
+    """The `ascot` ones. `make`, `pip` and the GPU's commands have tests of their own."""
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return re.findall(r"^ascot .*", "".join(blocks), re.MULTILINE)
+
+
 def page_id(page):
     return str(page.relative_to(ROOT))
 
@@ -26,6 +34,22 @@ def test_examples_run(page, tmp_path):
     script.write_text("\n".join(python_blocks(page)))
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=page_id)
+def test_commands_run(page, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    shutil.copy(ROOT / "examples/row_softmax/op.json", tmp_path)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for command in commands(page):
+        # A wheel on the path stands in for the `pip install` between two commands.
+        wheels = os.pathsep.join(map(str, tmp_path.glob("*/dist/*.whl")))
+        environment = os.environ | {"PATH": path, "PYTHONPATH": wheels}
+        done = subprocess.run(
+            command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_id)

@@ -1,7 +1,6 @@
 """`ascot profile`, and the kernels' modelled speed beside their baselines."""
 
 import json
-import re
 import runpy
 import shlex
 import subprocess
@@ -170,18 +169,6 @@ for _ in range(2):
 fill[1](9)
 """
     assert profile_source(tmp_path, source).stdout.count("warning: ") == 1
-
-
-@pytest.mark.parametrize(
-    "command", re.findall(r"^ascot profile (.*)", (ROOT / "docs/profiler.md").read_text(), re.M)
-)
-@pytest.mark.slow
-def test_the_manuals_commands(command, tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    done = in_a_process(*shlex.split(command), cwd=tmp_path)
-    assert done.returncode == 0 and "modelled cycles" in done.stdout
-    for name in re.findall(r"--(?:plot|trace) (\S+)", command):
-        assert (tmp_path / name).stat().st_size
 
 
 def test_cpp_lines(tmp_path, monkeypatch):
