@@ -40,3 +40,7 @@ def test_installs(kind, tmp_path):
     assert run(scripts / "python", "-c", USE, cwd=tmp_path) == "[1, 9, 3]\n"
     assert "passed" in run(scripts / "ascot", "verify", "sign", "--quick", cwd=tmp_path)
     assert "NumPy" in run(scripts / "ascot", "bench", "sign", "--only", "2^18 int8", cwd=tmp_path)
+    # These need the templates, the Ascend C headers and every declared dependency.
+    run(scripts / "ascot", "new", "my_op", "--lang", "cpp", cwd=tmp_path)
+    run(scripts / "ascot", "build", "my_op", cwd=tmp_path)
+    assert list(tmp_path.glob("my_op/dist/*.whl"))
