@@ -1,6 +1,7 @@
 """No-copy NumPy views of whatever users pass in."""
 
 import sys
+from operator import mul
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
@@ -111,3 +112,11 @@ def as_tensor(array: Array) -> "torch.Tensor":
     if array.dtype == BFLOAT16:
         return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
     return torch.from_numpy(array)
+
+
+def tensor_span(tensor: "torch.Tensor") -> int:
+    """How many elements of storage lie from its first to its last."""
+    if tensor.is_contiguous():
+        return tensor.numel()
+    strides = tensor.stride()
+    return int(1 + sum(map(mul, strides, tensor.shape)) - sum(strides))

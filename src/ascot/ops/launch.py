@@ -12,7 +12,7 @@ from ascot.ops.backends import find_backend
 from ascot.ops.cuda.devices import gpu_function, names_cuda
 from ascot.ops.cuda.tensors import DeviceArray, clobbers, copy_unexpanded
 from ascot.ops.cuda.transfer import upload
-from ascot.ops.staging import compact_copy
+from ascot.ops.staging import copy_array_unexpanded
 
 
 def launch(
@@ -35,7 +35,7 @@ def launch(
         return
     if clobbered := _native.find_clobbered(target, arguments, in_place):
         arguments = tuple(
-            compact_copy(x) if clobbered >> i & 1 else x for i, x in enumerate(arguments)
+            copy_array_unexpanded(x) if clobbered >> i & 1 else x for i, x in enumerate(arguments)
         )
     run(*arguments, target, **options)
     if out is not target and is_tensor(out):

@@ -26,7 +26,7 @@ def packed(array: Array) -> Array:
     return np.asarray(array, native(array.dtype), "C")
 
 
-def compact_copy(array: Array) -> Array:
+def copy_array_unexpanded(array: Array) -> Array:
     """A copy in which broadcast axes stay broadcast."""
     distinct = array[(*(slice(None if stride else 1) for stride in array.strides), ...)].copy()
     return np.broadcast_to(distinct, array.shape)

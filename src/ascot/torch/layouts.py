@@ -1,11 +1,11 @@
 """What a tensor's strides allow, and the strides that PyTorch gives to results."""
 
-from operator import mul
 from typing import cast
 
 import torch
 from torch import Tensor
 
+from ascot.core.arrays import tensor_span
 from ascot.ops.shapes import broadcasts_to
 
 # The CPU kernels walk nothing shorter.
@@ -30,20 +30,12 @@ def may_overlap_itself(x: Tensor) -> bool:
 
 def is_dense(x: Tensor) -> bool:
     """Whether it is contiguous in some order of its axes."""
-    return x.is_contiguous() or (_span(x) == x.numel() and not may_overlap_itself(x))
-
-
-def _span(x: Tensor) -> int:
-    """How many elements of storage lie from its first to its last."""
-    if x.is_contiguous():
-        return x.numel()
-    strides = x.stride()
-    return int(1 + sum(map(mul, strides, x.shape)) - sum(strides))
+    return x.is_contiguous() or (tensor_span(x) == x.numel() and not may_overlap_itself(x))
 
 
 def fits_storage(x: Tensor) -> bool:
     """FSDP and offloading free a tensor's storage, and leave its shape."""
-    return (x.storage_offset() + _span(x)) * x.itemsize <= x.untyped_storage().nbytes()
+    return (x.storage_offset() + tensor_span(x)) * x.itemsize <= x.untyped_storage().nbytes()
 
 
 def share_storage(x: Tensor, other: Tensor) -> bool:

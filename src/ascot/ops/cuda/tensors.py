@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from ascot.core.arrays import as_array, is_tensor
+from ascot.core.arrays import as_array, is_tensor, tensor_span
 from ascot.core.dtypes import VALUE_DTYPES, names
 
 if TYPE_CHECKING:
@@ -79,15 +79,8 @@ def clobbers(out: "torch.Tensor", tensor: "torch.Tensor", in_place: bool) -> boo
     begin, other = out.data_ptr(), tensor.data_ptr()
     if in_place and begin == other and out.stride() == tensor.stride():
         return False
-    return other < begin + _extent(out) if begin <= other else begin < other + _extent(tensor)
-
-
-def _extent(tensor: "torch.Tensor") -> int:
-    """The bytes from its first element to the end of its last."""
-    if tensor.is_contiguous():
-        return tensor.nbytes
-    axes = zip(tensor.shape, tensor.stride(), strict=True)
-    return (1 + sum((size - 1) * stride for size, stride in axes)) * tensor.itemsize
+    lower = out if begin <= other else tensor
+    return abs(other - begin) < tensor_span(lower) * lower.itemsize
 
 
 def copy_unexpanded(tensor: "torch.Tensor") -> "torch.Tensor":
