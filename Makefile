@@ -1,22 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
-NATIVE := CMakeLists.txt $(wildcard src/ascot/native/* src/ascot/ops/*/cpu.cc)
+NATIVE := CMakeLists.txt $(shell find src/ascot/native -type f) $(wildcard src/ascot/ops/*/cpu.cc)
 CXX_FILES = $(shell find src tests examples benchmarks -name '*.h' -o -name '*.cc' -o -name '*.cpp')
+COMPILERS := clang libgtest-dev
 EMULATORS := qemu-user g++-aarch64-linux-gnu libsimde-dev
 
 .NOTPARALLEL:
-.PHONY: run test test-full lint format bench setup emulators clean
+.PHONY: run test test-full lint format bench setup compilers emulators clean
 
 run: .venv/installed
 	$(BIN)/ascot info
 	$(BIN)/ascot verify --quick
 	$(BIN)/ascot bench --quick
 
-test: setup
+test: setup compilers
 	$(PYTEST) -m "not slow"
 
-test-full: setup emulators
+test-full: setup compilers emulators
 	$(PYTEST)
 
 lint: setup
@@ -36,12 +37,19 @@ bench: setup
 
 setup: .venv/installed .venv/tools
 
-# Without these, the NEON and emulated AVX-512 tests skip and say so.
+# Installs Debian packages where that is possible. Without them, some tests skip and say so.
+define install_packages
+@if [ "$$(id -u)" = 0 ] && [ "$$(uname -m)" = x86_64 ] && command -v apt-get >/dev/null && \
+	! dpkg -s $(1) >/dev/null 2>&1; then \
+	apt-get update -qq && apt-get install -y -qq $(1); \
+fi
+endef
+
+compilers:
+	$(call install_packages,$(COMPILERS))
+
 emulators:
-	@if [ "$$(id -u)" = 0 ] && [ "$$(uname -m)" = x86_64 ] && command -v apt-get >/dev/null && \
-		! dpkg -s $(EMULATORS) >/dev/null 2>&1; then \
-		apt-get update -qq && apt-get install -y -qq $(EMULATORS); \
-	fi
+	$(call install_packages,$(EMULATORS))
 
 .venv/created:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ascot needs Python 3.11 or later: make PYTHON=...")'

@@ -4,8 +4,9 @@ They are double buffered, share the work evenly, and are given the tile size tha
 """
 
 from ascot import asc
-from ascot.ops.moves import copy_in, copy_out
-from ascot.sim.soc import BLOCK_BYTES, REPEAT_BYTES, round_up
+from ascot.base.integers import round_up
+from ascot.kit.moves import copy_in, copy_out
+from ascot.sim.soc import BLOCK_BYTES, REPEAT_BYTES
 
 VECIN, VECOUT, VECCALC = asc.TPosition.VECIN, asc.TPosition.VECOUT, asc.TPosition.VECCALC
 

@@ -10,10 +10,10 @@ from ascend_baselines import copy_only, tbe_sign
 
 import ascot
 from ascot import sim
-from ascot.core.dtypes import parse_dtype
-from ascot.ops.ascend import run_on_device
-from ascot.ops.variants import with_variant
-from ascot.ops.workload import random_mask, random_values
+from ascot.base.dtypes import parse_dtype
+from ascot.record.variants import with_variant
+from ascot.record.workload import random_mask, random_values
+from ascot.runtime.simulated import run_on_device
 
 ELEMENTS = 2**22
 BASELINE_TILES = (2048, 4096, 6144, 8192, 9216, 12288, 16384, 24576)

@@ -5,8 +5,8 @@ from functools import partial
 
 import torch
 
-from ascot.devkit.bench.timing import best_seconds
-from ascot.devkit.machine import describe_cpu
+from ascot.tools.bench.timing import best_seconds
+from ascot.tools.machine import describe_cpu
 from ascot.torch import accelerate, kernels
 
 

@@ -3,15 +3,15 @@
 from importlib import import_module
 from types import ModuleType
 
-from ascot.core.cpu import get_num_threads, set_num_threads
-from ascot.core.errors import AclError
-from ascot.ops.case import Case
+from ascot.base.cpu import get_num_threads, set_num_threads
+from ascot.base.errors import AclError
+from ascot.catalog.registry import get_operator
 from ascot.ops.masked_scatter.api import masked_scatter
-from ascot.ops.operator import Operator
-from ascot.ops.registry import get_operator
 from ascot.ops.select_with_bytes_mask.api import select_with_bytes_mask
 from ascot.ops.sign.api import sign
 from ascot.ops.stateless_random_uniform.api import stateless_random_uniform
+from ascot.record.case import Case
+from ascot.runtime.operator import Operator
 
 __version__ = "0.1.0"
 

@@ -9,8 +9,8 @@ An operator that is called `vendor.name` is `aclnn.vendor.name`. Failures raise 
 # Every public name here is an operator's.
 import typing as _typing
 
-from ascot.ops import registry as _registry
-from ascot.ops import two_phase as _two_phase
+from ascot.catalog import registry as _registry
+from ascot.runtime import two_phase as _two_phase
 
 
 class _Vendor:

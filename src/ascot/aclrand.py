@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import FLOAT32, native
-from ascot.core.errors import AclError, as_status
-from ascot.core.scalars import as_unsigned
-from ascot.ops.ascend import choose_device, run_for_caller
-from ascot.ops.launch import launch
-from ascot.ops.outputs import read_output
-from ascot.ops.registry import get_operator
+from ascot.base.arrays import Array
+from ascot.base.dtypes import FLOAT32, native
+from ascot.base.errors import AclError, as_status
+from ascot.base.integers import ceil_div
+from ascot.base.scalars import as_unsigned
+from ascot.catalog.registry import get_operator
 from ascot.ops.stateless_random_uniform.definition import NAME, read_dtype_code
-from ascot.ops.tiling import ceil_div
+from ascot.runtime.dispatch import launch
+from ascot.runtime.outputs import read_output
+from ascot.runtime.simulated import choose_device, run_for_caller
 from ascot.sim import KernelError
 
 __all__ = ["Generator", "stateless_random_uniform_v2"]

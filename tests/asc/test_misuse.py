@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from sim.harness import VECIN, findings, queue, ub
+from helpers.kernels import VECIN, findings, queue, ub
 
 from ascot import asc
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sim.harness import VECIN, VECOUT, Event, fence, filled, gm, in_ub, kinds, queue, ub
+from helpers.kernels import VECIN, VECOUT, Event, fence, filled, gm, in_ub, kinds, queue, ub
 
 from ascot import asc
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sim.harness import fence, findings, in_ub, kinds, ub
+from helpers.kernels import fence, findings, in_ub, kinds, ub
 
 from ascot import asc
 

@@ -9,13 +9,6 @@ from ascot import ascendc
 KERNELS = Path(__file__).with_name("kernels")
 
 
-@pytest.fixture(scope="package", autouse=True)
-def _temporary_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ASCOT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 @pytest.fixture(scope="module", params=["g++", "clang++"])
 def kernels(request):
     """Loads a file of kernels/, with each compiler in turn."""

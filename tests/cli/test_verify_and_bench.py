@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 
 import ascot
 from ascot.cli.app import app
-from ascot.devkit.bench import timing
 from ascot.ops.sign import record
-from ascot.ops.workload import Workload
+from ascot.record.workload import Workload
+from ascot.tools.bench import timing
 
 
 def command(*arguments):

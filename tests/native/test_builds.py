@@ -59,7 +59,7 @@ sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules[spec.name])
 import ascot
 ascot._native = sys.modules[spec.name]
-assert ascot.core.cpu._native.__file__ == sys.argv[1]
+assert ascot.base.cpu._native.__file__ == sys.argv[1]
 sys.exit(pytest.main(sys.argv[2:]))
 """
 
@@ -76,7 +76,14 @@ def test_the_operators_under_asan_and_ubsan(tmp_path):
         "LD_PRELOAD": " ".join(map(str.strip, libraries)),
         "ASAN_OPTIONS": "detect_leaks=0",
     }
-    tests = ["tests/ops", "--ignore=tests/ops/test_process.py", "-x", "--capture=sys"]
+    tests = [
+        "tests/ops",
+        "tests/runtime/test_arrays.py",
+        "-k",
+        "not ascend and not fast_scatter",
+        "-x",
+        "--capture=sys",
+    ]
     output = run(
         sys.executable, "-c", USE_SANITISED, extension, *tests, cwd=ROOT, env=os.environ | sanitised
     )

@@ -3,12 +3,12 @@
 from contextlib import nullcontext
 
 import pytest
-from ops.support import small_thresholds
+from helpers.bits import small_thresholds
 
 import ascot
-from ascot.core.cpu import INSTRUCTION_SETS
-from ascot.devkit.verify.check import check_case
-from ascot.devkit.verify.targets import find_targets
+from ascot.base.cpu import INSTRUCTION_SETS
+from ascot.tools.verify.check import check_case
+from ascot.tools.verify.targets import find_targets
 
 NAMES = ["masked_scatter", "select_with_bytes_mask", "stateless_random_uniform", "sign"]
 PAIRS = [(name, dtype) for name in NAMES for dtype in ascot.get_operator(name).dtypes["cpu"]]

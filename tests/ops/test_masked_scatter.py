@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from ops.support import assert_same_bits, small_thresholds
+from helpers.bits import assert_same_bits, small_thresholds
 
 import ascot
-from ascot.core.cpu import INSTRUCTION_SETS, instruction_set
+from ascot.base.cpu import INSTRUCTION_SETS, instruction_set
 from ascot.ops.masked_scatter.cpu import masked_compact
 
 backends = pytest.mark.parametrize("backend", [None, "reference"])

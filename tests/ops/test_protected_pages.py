@@ -5,10 +5,10 @@ import mmap
 
 import numpy as np
 import pytest
-from ops.support import assert_same_bits
+from helpers.bits import assert_same_bits
 
 import ascot
-from ascot.core.cpu import INSTRUCTION_SETS, instruction_set
+from ascot.base.cpu import INSTRUCTION_SETS, instruction_set
 from ascot.ops.masked_scatter.cpu import masked_compact
 
 PAGE = mmap.PAGESIZE

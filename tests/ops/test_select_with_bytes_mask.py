@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from ops.support import assert_same_bits
+from helpers.bits import assert_same_bits
 
 from ascot import select_with_bytes_mask as select
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 import torch
-from ops.support import assert_same_bits
+from helpers.bits import assert_same_bits
 
 import ascot
-from ascot.core.arrays import as_array, as_tensor
+from ascot.base.arrays import as_array, as_tensor
 
 backends = pytest.mark.parametrize("backend", [None, "reference"])
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 import torch
-from ops.support import assert_same_bits, small_thresholds
+from helpers.bits import assert_same_bits, small_thresholds
 
 from ascot import stateless_random_uniform as uniform
-from ascot.core.dtypes import BFLOAT16
+from ascot.base.dtypes import BFLOAT16
 from ascot.ops.stateless_random_uniform.definition import to_uniform
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from ops.support import assert_same_bits
+from helpers.bits import assert_same_bits
 
 import ascot
-from ascot.core.cpu import INSTRUCTION_SETS, instruction_set
+from ascot.base.cpu import INSTRUCTION_SETS, instruction_set
 
 VECTORS = Path(__file__).parent / "vectors"
 UNIFORM = json.loads((VECTORS / "uniform.json").read_text())["cases"]

@@ -7,7 +7,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from sim.harness import Event, fence, filled, findings, gm, kinds, marked_line, order, ub
+from helpers.kernels import Event, fence, filled, findings, gm, kinds, marked_line, order, ub
 
 from ascot import asc, sim
 from ascot.sim.device import active_device, run_kernel

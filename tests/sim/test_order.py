@@ -4,12 +4,12 @@ import itertools
 
 import numpy as np
 import pytest
+from helpers.kernels import VECIN, VECOUT, Event, filled, gm, kinds, order, ub
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sim.harness import VECIN, VECOUT, Event, filled, gm, kinds, order, ub
 
 from ascot import asc
-from ascot.sim.spans import Spans
+from ascot.sim.checks.spans import Spans
 
 TILE, TILES, BLOCKS = 64, 4, 2
 SIZE = TILE * TILES * BLOCKS

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sim.harness import (
+from helpers.kernels import (
     VECIN,
     VECOUT,
     Event,

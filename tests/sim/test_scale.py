@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from helpers.kernels import fence, filled, findings, gm, kinds, marked_line, ub
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sim.harness import fence, filled, findings, gm, kinds, marked_line, ub
 
 from ascot import asc
-from ascot.sim import polling
-from ascot.sim.spans import Spans
+from ascot.sim.checks import polling
+from ascot.sim.checks.spans import Spans
 
 ENTIRE = asc.CacheLine.ENTIRE_DATA_CACHE
 

@@ -1,35 +1,6 @@
 """The kernel API: Ascend C's vector programming model, under the names that pyasc gives it."""
 
 from ascot.asc import adv
-from ascot.asc.arithmetic import (
-    abs,
-    add,
-    adds,
-    axpy,
-    bitwise_and,
-    bitwise_not,
-    bitwise_or,
-    div,
-    exp,
-    leaky_relu,
-    ln,
-    max,
-    maxs,
-    min,
-    mins,
-    mul,
-    muls,
-    reciprocal,
-    relu,
-    rsqrt,
-    shift_left,
-    shift_right,
-    sqrt,
-    sub,
-)
-from ascot.asc.casts import cast
-from ascot.asc.comparisons import compare, compare_scalar, select
-from ascot.asc.copies import data_copy, data_copy_pad
 from ascot.asc.dtypes import (
     DataType,
     bfloat16,
@@ -58,9 +29,18 @@ from ascot.asc.enums import (
     SelMode,
     TPosition,
 )
-from ascot.asc.fills import brcb, copy, create_vec_index, duplicate, transpose
-from ascot.asc.gathers import gather, gather_mask
 from ascot.asc.kernels import ConstExpr, get_block_idx, get_block_num, jit, static_range
+from ascot.asc.memory.copies import data_copy, data_copy_pad
+from ascot.asc.memory.queues import TQue, TQueBind
+from ascot.asc.memory.sync import (
+    data_cache_clean_and_invalid,
+    pipe_barrier,
+    set_flag,
+    sync_all,
+    wait_flag,
+)
+from ascot.asc.memory.tensors import GlobalAddress, GlobalTensor, LocalTensor
+from ascot.asc.memory.tpipe import TBuf, TPipe, get_tpipe_ptr
 from ascot.asc.params import (
     BinaryRepeatParams,
     BrcbRepeatParams,
@@ -73,8 +53,38 @@ from ascot.asc.params import (
     UnaryRepeatParams,
 )
 from ascot.asc.printing import dump_tensor, printf
-from ascot.asc.queues import TQue, TQueBind
-from ascot.asc.reductions import (
+from ascot.asc.structs import Field, Struct, StructField
+from ascot.asc.vector.arithmetic import (
+    abs,
+    add,
+    adds,
+    axpy,
+    bitwise_and,
+    bitwise_not,
+    bitwise_or,
+    div,
+    exp,
+    leaky_relu,
+    ln,
+    max,
+    maxs,
+    min,
+    mins,
+    mul,
+    muls,
+    reciprocal,
+    relu,
+    rsqrt,
+    shift_left,
+    shift_right,
+    sqrt,
+    sub,
+)
+from ascot.asc.vector.casts import cast
+from ascot.asc.vector.comparisons import compare, compare_scalar, select
+from ascot.asc.vector.fills import brcb, copy, create_vec_index, duplicate, transpose
+from ascot.asc.vector.gathers import gather, gather_mask
+from ascot.asc.vector.reductions import (
     block_reduce_sum,
     reduce_max,
     reduce_min,
@@ -83,10 +93,6 @@ from ascot.asc.reductions import (
     whole_reduce_min,
     whole_reduce_sum,
 )
-from ascot.asc.structs import Field, Struct, StructField
-from ascot.asc.sync import data_cache_clean_and_invalid, pipe_barrier, set_flag, sync_all, wait_flag
-from ascot.asc.tensors import GlobalAddress, GlobalTensor, LocalTensor
-from ascot.asc.tpipe import TBuf, TPipe, get_tpipe_ptr
 
 __all__ = [
     "CMPMODE",

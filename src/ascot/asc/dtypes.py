@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ascot.core.dtypes import parse_dtype
+from ascot.base.dtypes import parse_dtype
 
 _NAMES = "float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 

@@ -14,10 +14,10 @@ import numpy as np
 
 from ascot.asc.context import current, not_modelled
 from ascot.asc.dtypes import DataType
+from ascot.asc.memory.tensors import GlobalAddress
 from ascot.asc.misuse import fail_if_misuse
 from ascot.asc.structs import Struct
-from ascot.asc.tensors import GlobalAddress
-from ascot.core.arrays import is_tensor
+from ascot.base.arrays import is_tensor
 from ascot.sim.core import Core
 from ascot.sim.device import run_kernel
 from ascot.sim.findings import KernelError

@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any
 
 from ascot.asc.context import current, instance, integer
-from ascot.asc.tensors import GlobalTensor, LocalTensor
+from ascot.asc.memory.tensors import GlobalTensor, LocalTensor
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(hh|h|ll|l|z)?([a-zA-Z])")
 _BITS = {"hh": 8, "h": 16, None: 32, "l": 64, "ll": 64, "z": 64}

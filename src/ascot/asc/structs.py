@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from ascot.asc.dtypes import DataType, number
-from ascot.sim.soc import round_up
+from ascot.base.integers import round_up
 
 S = TypeVar("S", bound="Struct")
 

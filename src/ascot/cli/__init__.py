@@ -1,1 +1,1 @@
-"""The `ascot` command: thin wrappers over `ascot.devkit`."""
+"""The `ascot` command: thin wrappers over `ascot.tools`."""

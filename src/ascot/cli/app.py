@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 import ascot
+from ascot.base.blame import blame, users_line
 from ascot.cli import bench, build, example, export, info, new, profile, run, tiling, verify
 from ascot.cli.common import FAILED_CHECK, warn
-from ascot.ops.blame import blame, users_line
 
 WRONG_CALL = 2
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ascot.base.cpu import set_num_threads
 from ascot.cli.common import (
     FAILED_CHECK,
     JsonFlag,
@@ -17,12 +18,11 @@ from ascot.cli.common import (
     show_json,
     warn,
 )
-from ascot.core.cpu import set_num_threads
-from ascot.devkit.bench.gpu import describe_gpu
-from ascot.devkit.bench.libraries import TITLES, installed_libraries
-from ascot.devkit.bench.measure import Row, measure
-from ascot.devkit.machine import describe_cpu
-from ascot.ops.built_in import extras
+from ascot.record.extras import extras
+from ascot.tools.bench.gpu import describe_gpu
+from ascot.tools.bench.libraries import TITLES, installed_libraries
+from ascot.tools.bench.measure import Row, measure
+from ascot.tools.machine import describe_cpu
 
 
 def bench(
@@ -50,7 +50,7 @@ def bench(
         (operator.name, workload)
         for place in machines
         for operator in chosen.values()
-        for workload in (extras(operator).workloads or list)()
+        for workload in extras(operator).workloads()
         if workload.device == place
         and (workload.headline or not quick)
         and _squeezed(only) in _squeezed(workload.title)
@@ -79,7 +79,7 @@ def bench(
         for _, its_rows in groupby(rows, lambda row: row.device):
             _report(list(its_rows))
     if plot:
-        from ascot.devkit.bench.plot import plot as draw
+        from ascot.tools.bench.plot import plot as draw
 
         draw(rows, machine, plot)
     if any(row.disagreeing for row in rows):

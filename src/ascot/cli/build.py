@@ -11,8 +11,8 @@ from ascot.cli.projects import enclosing_project, folder_named, users_code
 from ascot.cli.verify import run_jobs, show_outcomes
 
 if TYPE_CHECKING:
-    from ascot.devkit.build import Build
-    from ascot.devkit.verify.run import Job
+    from ascot.tools.build import Build
+    from ascot.tools.verify.run import Job
 
 
 def _split(text: str | None, option: str) -> list[str]:
@@ -23,7 +23,7 @@ def _split(text: str | None, option: str) -> list[str]:
 
 
 def _jobs(plan: "Build", path: Path, backend: str | None) -> list["Job"]:
-    from ascot.devkit.verify.jobs import Request
+    from ascot.tools.verify.jobs import Request
 
     folder = str(path) if path.is_absolute() or path == Path() else f"./{path}"
     socs: list[str | None] = [*plan.socs] or [None]
@@ -39,8 +39,8 @@ def _jobs(plan: "Build", path: Path, backend: str | None) -> list["Job"]:
 
 
 def _checked_wheel(plan: "Build", path: Path) -> Path:
-    from ascot.ascendc.compiler import has_compiler
-    from ascot.devkit.build import ascend_c, publish, run_examples, write_wheel
+    from ascot.ascendc.loader.compiler import has_compiler
+    from ascot.tools.build import ascend_c, publish, run_examples, write_wheel
 
     with users_code():
         outcomes = run_jobs(_jobs(plan, path, None))
@@ -77,8 +77,8 @@ def build(
     ] = False,
 ) -> None:
     """Verify a project, then write a wheel with its operators and their Ascend C to PATH/dist."""
-    from ascot.devkit.build import plan_build
-    from ascot.ops.project import open_project
+    from ascot.catalog.project import open_project
+    from ascot.tools.build import plan_build
 
     if path is None:
         path = enclosing_project() or Path()

@@ -16,10 +16,11 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from ascot.base.arrays import Shape
+from ascot.catalog import registry
 from ascot.cli.projects import project_meant, users_code
-from ascot.ops import registry
-from ascot.ops.operator import Operator, Shape
-from ascot.ops.variants import with_variant
+from ascot.record.variants import with_variant
+from ascot.runtime.operator import Operator
 
 FAILED_CHECK = 1
 # In a file or pipe there is no edge to wrap at.

@@ -4,7 +4,7 @@ from ascot.cli.projects import users_code
 
 def example(name: OperatorName, soc: SocOption = None, variant: VariantOption = None) -> None:
     """Run an operator's example through the two-phase call, on the simulator."""
-    from ascot.devkit.example import result_lines, run_example
+    from ascot.tools.example import result_lines, run_example
 
     with users_code():
         outputs = run_example(load_operator(name, variant), soc)

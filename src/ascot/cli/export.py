@@ -16,9 +16,9 @@ def export(
     ] = None,
 ) -> None:
     """Write an operator as Ascend C, in CANN's folder layout."""
-    from ascot.devkit.export.folder import write_folder
-    from ascot.devkit.export.sources import export_operator
-    from ascot.ops.ascend import choose_device
+    from ascot.runtime.simulated import choose_device
+    from ascot.tools.export.folder import write_folder
+    from ascot.tools.export.sources import export_operator
 
     operator = load_operator(name, variant)
     files = export_operator(operator, soc)

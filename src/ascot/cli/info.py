@@ -1,11 +1,11 @@
 import ascot
+from ascot.base.cpu import INSTRUCTION_SETS
 from ascot.cli.common import load_installed, new_table, show
-from ascot.core.cpu import INSTRUCTION_SETS
-from ascot.devkit.bench.gpu import describe_gpu
-from ascot.devkit.machine import describe_cpu
-from ascot.ops.operator import Operator
-from ascot.ops.signatures import describe_dtypes
-from ascot.ops.variants import variant_names, with_variant
+from ascot.record.signatures import describe_dtypes
+from ascot.record.variants import variant_names, with_variant
+from ascot.runtime.operator import Operator
+from ascot.tools.bench.gpu import describe_gpu
+from ascot.tools.machine import describe_cpu
 
 
 def _backends(operator: Operator) -> list[tuple[str, str]]:

@@ -18,9 +18,9 @@ def new(
     ] = None,
 ) -> None:
     """Create an operator project, ./NAME, that passes `ascot verify` at once."""
-    from ascot.devkit.new.create import create_project
-    from ascot.devkit.new.msopgen import read_prototype
-    from ascot.devkit.new.prototype import Prototype
+    from ascot.tools.new.create import create_project
+    from ascot.tools.new.msopgen import read_prototype
+    from ascot.tools.new.prototype import Prototype
 
     if source is not None:
         prototype = read_prototype(source.expanduser(), name)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
+from ascot.base.dtypes import parse_dtype
 from ascot.cli.common import (
     FAILED_CHECK,
     SHAPE_OPTION,
@@ -29,11 +30,10 @@ from ascot.cli.common import (
 )
 from ascot.cli.projects import users_code
 from ascot.cli.run import run
-from ascot.core.dtypes import parse_dtype
 
 if TYPE_CHECKING:
-    from ascot.devkit.profile.summary import Summary
     from ascot.sim import Launch
+    from ascot.tools.profile.summary import Summary
 
 _MAX_ELEMENTS = 2**27
 _ROWS_SHOWN = 10
@@ -64,8 +64,8 @@ def profile(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a kernel's modelled cycles: by pipe, by core and by source line."""
-    from ascot.devkit.profile.summary import Summary
     from ascot.sim.device import recording
+    from ascot.tools.profile.summary import Summary
 
     if plot:
         require_plot_path(plot)
@@ -119,10 +119,10 @@ def _run_operator(
     soc: str | None,
     cores: int | None,
 ) -> str:
-    from ascot.devkit.profile.calls import run_plain_case
-    from ascot.ops.ascend import choose_device
-    from ascot.ops.signatures import leading_dtypes
+    from ascot.record.signatures import leading_dtypes
+    from ascot.runtime.simulated import choose_device
     from ascot.sim import Device, KernelError
+    from ascot.tools.profile.sample_launch import run_plain_case
 
     operator = load_operator(name, variant)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
@@ -185,11 +185,11 @@ def _heading(summary: "Summary", title: str) -> str:
 
 def _write_files(summary: "Summary", title: str, trace: Path | None, plot: Path | None) -> None:
     if trace:
-        from ascot.devkit.profile.timeline import write_trace
+        from ascot.tools.profile.timeline import write_trace
 
         write_trace(summary.launch, trace)
     if plot:
-        from ascot.devkit.profile.plot import plot as draw
+        from ascot.tools.profile.plot import plot as draw
 
         draw(summary, _heading(summary, title), plot)
 
@@ -239,7 +239,7 @@ def _describe_balance(summary: "Summary") -> str:
 
 
 def _pipe_table(summary: "Summary") -> Table:
-    from ascot.devkit.profile.timeline import PIPE_TITLES
+    from ascot.tools.profile.timeline import PIPE_TITLES
 
     table = new_table("busy", *PIPE_TITLES.values())
     last = summary.last_core

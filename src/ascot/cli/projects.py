@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
-from ascot.ops.project import open_project
-from ascot.ops.spelling import spelling
+from ascot.base.spelling import spelling
+from ascot.catalog.project import open_project
 
 
 @contextmanager

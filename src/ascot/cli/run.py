@@ -19,8 +19,8 @@ def run(
     module: Annotated[bool, typer.Option("-m", help="Run a module, as in -m pytest.")] = False,
 ) -> None:
     """Run a program written for pyasc, with `import asc` meaning the simulator."""
-    from ascot.devkit import pyasc
     from ascot.sim import KernelError
+    from ascot.tools import pyasc
 
     sys.path.insert(0, os.getcwd() if module else os.path.dirname(os.path.realpath(script)))
     if module and importlib.util.find_spec(script.partition(".")[0]) is None:

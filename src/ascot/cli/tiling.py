@@ -2,6 +2,7 @@ from itertools import groupby
 
 from rich.table import Table
 
+from ascot.base.dtypes import parse_dtype
 from ascot.cli.common import (
     CoresOption,
     DtypeOption,
@@ -17,7 +18,6 @@ from ascot.cli.common import (
     show_json,
 )
 from ascot.cli.projects import users_code
-from ascot.core.dtypes import parse_dtype
 
 _MAX_ELEMENTS = 2**48
 
@@ -32,10 +32,10 @@ def tiling(
     as_json: JsonFlag = False,
 ) -> None:
     """Show an operator's tiling data, each core's share, and the UB budget."""
-    from ascot.devkit.tiling import plan_first_launch
-    from ascot.ops.ascend import choose_device
-    from ascot.ops.signatures import leading_dtypes
+    from ascot.record.signatures import leading_dtypes
+    from ascot.runtime.simulated import choose_device
     from ascot.sim import Device
+    from ascot.tools.tiling import plan_first_launch
 
     operator = load_operator(name, variant)
     sizes = parse_shape(shape, _MAX_ELEMENTS)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
+from ascot.base.dtypes import parse_dtype
 from ascot.cli.common import (
     FAILED_CHECK,
     SHAPE_OPTION,
@@ -23,12 +24,11 @@ from ascot.cli.common import (
     warn,
 )
 from ascot.cli.projects import enclosing_project, users_code
-from ascot.core.dtypes import parse_dtype
-from ascot.ops.case import MASK_PATTERNS
-from ascot.ops.variants import DEFAULT_VARIANT
+from ascot.record.case import MASK_PATTERNS
+from ascot.record.variants import DEFAULT_VARIANT
 
 if TYPE_CHECKING:
-    from ascot.devkit.verify.run import Job, Outcome
+    from ascot.tools.verify.run import Job, Outcome
 
 _MAX_ELEMENTS = 2**26
 
@@ -53,9 +53,9 @@ def verify(
 ) -> None:
     """Check every back end at hand against the reference."""
     # These load the simulator, which other commands can do without.
-    from ascot.devkit.verify.jobs import Request, those_that_apply
-    from ascot.devkit.verify.narrow import Selection
-    from ascot.devkit.verify.report import self_test_report
+    from ascot.tools.verify.jobs import Request, those_that_apply
+    from ascot.tools.verify.narrow import Selection
+    from ascot.tools.verify.report import self_test_report
 
     if shape is None and (pattern, seed) != (None, None):
         raise ValueError("--pattern and --seed describe one case, so they need --shape")
@@ -98,7 +98,7 @@ def verify(
 
 
 def run_jobs(jobs: list["Job"], shrinks: bool = True) -> list["Outcome"]:
-    from ascot.devkit.verify import run
+    from ascot.tools.verify import run
 
     outcomes = []
     with users_code(), progress_bar() as progress:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
+from ascot.base.integers import round_up
+from ascot.sim.checks.polling import PollWatch
+from ascot.sim.checks.races import History, runs_of
+from ascot.sim.checks.spans import Runs
 from ascot.sim.findings import Finding, KernelError, Kind, Site, brief
 from ascot.sim.memory import Buffer, GlobalArray, Reservation, UnifiedBuffer
 from ascot.sim.pipes import QUEUED_PIPES, Instruction, Pipe, Pipes, S, Signal
-from ascot.sim.polling import PollWatch
-from ascot.sim.races import History, runs_of
-from ascot.sim.soc import BLOCK_BYTES, CACHE_LINE_BYTES, round_up
-from ascot.sim.spans import Runs
+from ascot.sim.soc import BLOCK_BYTES, CACHE_LINE_BYTES
 from ascot.sim.support import DTYPES, PARTLY_MODELLED
 
 if TYPE_CHECKING:

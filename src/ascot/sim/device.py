@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from ascot.core.scalars import as_integer
+from ascot.base.scalars import as_integer
 from ascot.sim.core import running
 from ascot.sim.findings import KernelWarning, Site
 from ascot.sim.launch import Body, Grid, Launch

@@ -8,14 +8,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ascot.sim.cache import DataCaches
+from ascot.sim.checks.cache import DataCaches
+from ascot.sim.checks.races import History, SharedHistory
 from ascot.sim.core import Core, running
 from ascot.sim.findings import Finding, KernelError, Kind, Site
 from ascot.sim.memory import Reservation
 from ascot.sim.pipes import SYNC_ALL, Journal, S
-from ascot.sim.races import History, SharedHistory
 from ascot.sim.soc import MAX_BLOCKS, SoC
-from ascot.sim.timing import CoreTime, replay
+from ascot.sim.timing.replay import CoreTime, replay
 
 Body = Callable[[Core], object]
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascot.core.arrays import Array, as_array
-from ascot.core.dtypes import bits_dtype
+from ascot.base.arrays import Array, as_array
+from ascot.base.dtypes import bits_dtype
 from ascot.sim.findings import Site
 from ascot.sim.soc import BLOCK_BYTES
 

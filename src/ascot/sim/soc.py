@@ -8,11 +8,6 @@ CACHE_LINE_BYTES = 64
 MAX_BLOCKS = 65535
 
 
-def round_up(value: int, multiple: int) -> int:
-    """Return the least multiple of `multiple` that is at least `value`."""
-    return -(-value // multiple) * multiple
-
-
 @dataclass(frozen=True)
 class Architecture:
     """What the models of one generation have in common."""

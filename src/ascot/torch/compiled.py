@@ -7,7 +7,7 @@ from typing import Any
 
 from torch import Tensor
 
-from ascot.torch import crossover, library, support
+from ascot.torch import crossover, library, servable
 
 
 def _is_small(x: Tensor, sizes: crossover.Crossover) -> bool:
@@ -20,9 +20,9 @@ def _is_small(x: Tensor, sizes: crossover.Crossover) -> bool:
 
 def masked_scatter(x: Any, mask: Any, source: Any, in_place: bool = False) -> Tensor | None:
     if (
-        not support.are_plain_in_graph(x, mask, source)
+        not servable.are_plain_in_graph(x, mask, source)
         or _is_small(x, crossover.SCATTER)
-        or not support.can_scatter(x, mask, source, in_place)
+        or not servable.can_scatter(x, mask, source, in_place)
     ):
         return None
     result: Tensor = library.masked_scatter(x, mask, source)
@@ -31,9 +31,9 @@ def masked_scatter(x: Any, mask: Any, source: Any, in_place: bool = False) -> Te
 
 def masked_fill(x: Any, mask: Any, value: Any) -> Tensor | None:
     if (
-        not (support.are_plain_in_graph(x, mask) and isinstance(value, (float, int)))
+        not (servable.are_plain_in_graph(x, mask) and isinstance(value, (float, int)))
         or _is_small(x, crossover.FILL)
-        or not support.can_mask(x, mask)
+        or not servable.can_mask(x, mask)
     ):
         return None
     result: Tensor = library.masked_fill(x, mask, value)
@@ -42,9 +42,9 @@ def masked_fill(x: Any, mask: Any, value: Any) -> Tensor | None:
 
 def sign(x: Any) -> Tensor | None:
     if (
-        not support.are_plain_in_graph(x)
+        not servable.are_plain_in_graph(x)
         or _is_small(x, crossover.of_sign(x.dtype, in_place=False))
-        or not support.can_sign(x)
+        or not servable.can_sign(x)
     ):
         return None
     result: Tensor = library.sign(x)

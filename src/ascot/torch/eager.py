@@ -13,7 +13,7 @@ from torch._C import DispatchKey
 from torch.autograd.graph import increment_version
 from torch.compiler import is_compiling
 
-from ascot.torch import crossover, kernels, library, support
+from ascot.torch import crossover, kernels, library, servable
 from ascot.torch.gradients import Formulas, Gradients, save_mask, save_nothing
 from ascot.torch.layouts import has_rows, is_dense
 
@@ -22,18 +22,18 @@ def _is_recorded(x: Tensor, other: Tensor) -> bool:
     return (
         (x.requires_grad or other.requires_grad)
         and torch.is_grad_enabled()
-        and not support.is_excluded(DispatchKey.AutogradFunctionality)
+        and not servable.is_excluded(DispatchKey.AutogradFunctionality)
     )
 
 
 def masked_scatter(x: Tensor, mask: Any, source: Any, in_place: bool = False) -> Tensor | None:
-    if not support.are_plain(x, mask, source):
+    if not servable.are_plain(x, mask, source):
         return None
     recorded = _is_recorded(x, source)
     if (
         x.numel() < crossover.SCATTER.elements(x, recorded)
-        or not support.can_scatter(x, mask, source, in_place)
-        or (in_place and not ((x.is_cuda or has_rows(x)) and support.can_write(x, mask, source)))
+        or not servable.can_scatter(x, mask, source, in_place)
+        or (in_place and not ((x.is_cuda or has_rows(x)) and servable.can_write(x, mask, source)))
         or (recorded and mask.is_inference())
         or crossover.has_short_runs(x, mask)
     ):
@@ -42,7 +42,7 @@ def masked_scatter(x: Tensor, mask: Any, source: Any, in_place: bool = False) ->
 
 
 def masked_fill(x: Tensor, mask: Any, value: Any, in_place: bool = False) -> Tensor | None:
-    if not support.are_plain(x, mask):
+    if not servable.are_plain(x, mask):
         return None
     if not isinstance(value, float | int):
         if not _is_constant(value):
@@ -51,8 +51,8 @@ def masked_fill(x: Tensor, mask: Any, value: Any, in_place: bool = False) -> Ten
     recorded = _is_recorded(x, x)
     if (
         x.numel() < crossover.FILL.elements(x, recorded)
-        or not support.can_mask(x, mask, in_place)
-        or (in_place and not ((x.is_cuda or has_rows(x)) and support.can_write(x, mask)))
+        or not servable.can_mask(x, mask, in_place)
+        or (in_place and not ((x.is_cuda or has_rows(x)) and servable.can_write(x, mask)))
         or (recorded and mask.is_inference())
         or crossover.has_short_runs(x, mask)
     ):
@@ -62,10 +62,10 @@ def masked_fill(x: Tensor, mask: Any, value: Any, in_place: bool = False) -> Ten
 
 def _is_constant(value: Any) -> bool:
     return bool(
-        support.are_plain(value)
+        servable.are_plain(value)
         and value.ndim == 0
         and value.is_cpu
-        and value.dtype in support.SIGN_DTYPES
+        and value.dtype in servable.SIGN_DTYPES
         and not value.requires_grad
     )
 
@@ -74,8 +74,8 @@ def sign(x: Tensor, in_place: bool = False) -> Tensor | None:
     recorded = _is_recorded(x, x)
     if (
         x.numel() < crossover.of_sign(x.dtype, in_place).elements(x, recorded)
-        or not (support.are_plain(x) and support.can_sign(x) and is_dense(x))
-        or (in_place and not support.can_write(x))
+        or not (servable.are_plain(x) and servable.can_sign(x) and is_dense(x))
+        or (in_place and not servable.can_write(x))
     ):
         return None
     return _run(kernels.sign, _Sign, (x,), in_place, recorded)
@@ -92,7 +92,7 @@ def _run(
         result = kernel(*inputs, in_place)
         if in_place:
             increment_version(result)
-    elif in_place and not support.can_record_write(inputs[0]):
+    elif in_place and not servable.can_record_write(inputs[0]):
         return None
     else:
         result = node.apply(*inputs, in_place)
@@ -114,7 +114,7 @@ def _compact(x: Tensor, mask: Tensor, shape: torch.Size) -> Tensor:
     result: Tensor
     if is_compiling():
         result = library.masked_compact(x, mask, shape)
-    elif not support.are_plain(x, mask):
+    elif not servable.are_plain(x, mask):
         result = torch.ops.aten.masked_scatter_backward(x, mask, shape)
     elif _is_recorded(x, x):
         result = _MaskedCompact.apply(x, mask, shape)

@@ -12,11 +12,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ascot.core.arrays import Array, view_tensor
+from ascot.base.arrays import Array, view_tensor
 from ascot.ops.masked_scatter import cpu as scatter_cpu
-from ascot.ops.outputs import adopt
 from ascot.ops.select_with_bytes_mask import cpu as select_cpu
 from ascot.ops.sign import cpu as sign_cpu
+from ascot.runtime.outputs import adopt
 from ascot.torch.layouts import broadcast, empty_contiguous, empty_elementwise, has_rows
 from ascot.torch.threads import within_thread_limit
 

@@ -5,8 +5,8 @@ from typing import cast
 import torch
 from torch import Tensor
 
-from ascot.core.arrays import tensor_span
-from ascot.ops.shapes import broadcasts_to
+from ascot.base.arrays import tensor_span
+from ascot.record.shapes import broadcasts_to
 
 # The CPU kernels walk nothing shorter.
 _SHORTEST_ROW = 16

@@ -6,20 +6,20 @@ import torch
 from torch import Tensor
 from torch.library import custom_op
 
-from ascot.torch import kernels, support
+from ascot.torch import kernels, servable
 from ascot.torch.gradients import Formulas, save_mask, save_nothing
 from ascot.torch.layouts import broadcast, empty_contiguous, empty_elementwise, is_dense
 
 
 @custom_op("ascot::masked_scatter", mutates_args=())
 def masked_scatter(x: Tensor, mask: Tensor, source: Tensor) -> Tensor:
-    run = kernels.masked_scatter if support.can_scatter(x, mask, source) else torch.masked_scatter
+    run = kernels.masked_scatter if servable.can_scatter(x, mask, source) else torch.masked_scatter
     return run(x, mask, source)
 
 
 @custom_op("ascot::masked_compact", mutates_args=())
 def masked_compact(x: Tensor, mask: Tensor, shape: Sequence[int]) -> Tensor:
-    if support.can_mask(x, mask, in_place=True):
+    if servable.can_mask(x, mask, in_place=True):
         return kernels.masked_compact(x, mask, list(shape))
     result: Tensor = torch.ops.aten.masked_scatter_backward(x, mask, shape)
     return result
@@ -29,14 +29,14 @@ def masked_compact(x: Tensor, mask: Tensor, shape: Sequence[int]) -> Tensor:
     "ascot::masked_fill", mutates_args=(), schema="(Tensor x, Tensor mask, Scalar value) -> Tensor"
 )
 def masked_fill(x: Tensor, mask: Tensor, value: float) -> Tensor:
-    if support.can_mask(x, mask) and not isinstance(value, complex):
+    if servable.can_mask(x, mask) and not isinstance(value, complex):
         return kernels.masked_fill(x, mask, value)
     return torch.masked_fill(x, mask, value)
 
 
 @custom_op("ascot::sign", mutates_args=())
 def sign(x: Tensor) -> Tensor:
-    if support.can_sign(x) and is_dense(x):
+    if servable.can_sign(x) and is_dense(x):
         return kernels.sign(x)
     return torch.sign(x, out=empty_elementwise(x))
 

@@ -12,7 +12,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._device import DeviceContext
 
 from ascot.torch import compiled, crossover, eager
-from ascot.torch.support import PLAIN_TYPES
+from ascot.torch.servable import PLAIN_TYPES
 
 Server = Callable[..., Tensor | None]
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from ascot.core.dtypes import parse_dtype
-from ascot.core.torch_dtypes import TO_TORCH
-from ascot.ops.outputs import adopt
+from ascot.base.dtypes import parse_dtype
+from ascot.base.torch_dtypes import TO_TORCH
 from ascot.ops.stateless_random_uniform.api import stateless_random_uniform
+from ascot.runtime.outputs import adopt
 from ascot.torch import kernels
 from ascot.torch.threads import within_thread_limit
 

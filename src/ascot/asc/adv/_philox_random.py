@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascot.asc.context import current, integer
-from ascot.asc.lanes import count_lanes
-from ascot.asc.operands import destination, dtype_of
+from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import UINT16, UINT32
-from ascot.asc.tensors import LocalTensor
-from ascot.core.arrays import Array
+from ascot.asc.vector.lanes import count_lanes
+from ascot.asc.vector.operands import destination, dtype_of
+from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.pipes import V
 

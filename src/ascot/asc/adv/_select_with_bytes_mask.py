@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ascot.asc.casts import cast
-from ascot.asc.comparisons import compare_scalar, select
 from ascot.asc.context import current, instance, scalar_of
 from ascot.asc.dtypes import float16, float32, int16, int32, uint8, uint16
 from ascot.asc.enums import CMPMODE, PipeID, RoundMode, SelMode
-from ascot.asc.gathers import gather_mask
-from ascot.asc.operands import dtype_of
+from ascot.asc.memory.sync import pipe_barrier
+from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import UINT32, GatherMaskParams, Record, checked
-from ascot.asc.sync import pipe_barrier
-from ascot.asc.tensors import LocalTensor
-from ascot.core.scalars import as_integer
+from ascot.asc.vector.casts import cast
+from ascot.asc.vector.comparisons import compare_scalar, select
+from ascot.asc.vector.gathers import gather_mask
+from ascot.asc.vector.operands import dtype_of
+from ascot.base.integers import round_up
+from ascot.base.scalars import as_integer
 from ascot.sim.core import Core
-from ascot.sim.soc import ARCH_310P, BLOCK_BYTES, REPEAT_BYTES, round_up
+from ascot.sim.soc import ARCH_310P, BLOCK_BYTES, REPEAT_BYTES
 
 _NAME = "select_with_bytes_mask"
 # By element size, the view of a mask that has a cast towards float16.

@@ -2,19 +2,20 @@
 
 from itertools import pairwise
 
-from ascot.asc.comparisons import compare_scalar, select
 from ascot.asc.context import current, instance, integer
 from ascot.asc.dtypes import uint8
-from ascot.asc.elementwise import apply
 from ascot.asc.enums import CMPMODE, PipeID, SelMode, TPosition
-from ascot.asc.fills import COPY, duplicate
-from ascot.asc.lanes import count_lanes
-from ascot.asc.operands import dtype_of
-from ascot.asc.sync import pipe_barrier
-from ascot.asc.tensors import LocalTensor
+from ascot.asc.memory.sync import pipe_barrier
+from ascot.asc.memory.tensors import LocalTensor
+from ascot.asc.vector.comparisons import compare_scalar, select
+from ascot.asc.vector.elementwise import apply
+from ascot.asc.vector.fills import COPY, duplicate
+from ascot.asc.vector.lanes import count_lanes
+from ascot.asc.vector.operands import dtype_of
+from ascot.base.integers import round_up
 from ascot.sim.core import Core
 from ascot.sim.memory import Buffer
-from ascot.sim.soc import REPEAT_BYTES, round_up
+from ascot.sim.soc import REPEAT_BYTES
 
 _PARTS = 3  # of the scratch: values, and the bits of each comparison
 _MIN_SCRATCH_BYTES = _PARTS * REPEAT_BYTES

@@ -21,7 +21,7 @@ from ascot.ascendc.translate.records import struct_type
 from ascot.ascendc.translate.source import ExportError, MixedTypes, Refusal
 from ascot.ascendc.translate.spelling import identifier, indented
 from ascot.ascendc.translate.values import Value
-from ascot.core.arrays import is_tensor
+from ascot.base.arrays import is_tensor
 from ascot.sim.memory import GlobalArray
 
 

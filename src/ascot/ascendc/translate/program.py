@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import NamedTuple
 
+from ascot.ascendc.translate.prelude import SUPPORT
 from ascot.ascendc.translate.spelling import identifier, wrapped
-from ascot.ascendc.translate.support import SUPPORT
 from ascot.ascendc.translate.values import Effect, Type
 
 OWN_NAME = "\0own\0"

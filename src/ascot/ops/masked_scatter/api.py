@@ -2,15 +2,15 @@ from typing import Any, Literal
 
 from numpy import ndarray
 
-from ascot.core.dtypes import native
-from ascot.core.scalars import from_numbers
-from ascot.ops.cuda.devices import find_device
-from ascot.ops.inputs import accepting, read, read_mask, require_dtype
-from ascot.ops.launch import launch, launch_on_device
+from ascot.base.dtypes import native
+from ascot.base.scalars import from_numbers
 from ascot.ops.masked_scatter import cpu
 from ascot.ops.masked_scatter.definition import CHECKS, CPU_DTYPES, NAME
-from ascot.ops.outputs import output_for
-from ascot.ops.shapes import broadcasts_to
+from ascot.record.shapes import broadcasts_to
+from ascot.runtime.cuda.devices import find_device
+from ascot.runtime.dispatch import launch, launch_on_device
+from ascot.runtime.inputs import accepting, read, read_mask, require_dtype
+from ascot.runtime.outputs import output_for
 
 _DTYPES = accepting(CPU_DTYPES)
 _UNTYPED = (list, tuple, range, int, float, bool, complex)

@@ -1,7 +1,7 @@
 from typing import Any
 
-from ascot.ops.case import Case
 from ascot.ops.masked_scatter.definition import count_selected
+from ascot.record.case import Case
 
 
 def cases(case: Case) -> dict[str, Any]:

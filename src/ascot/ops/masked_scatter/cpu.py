@@ -1,8 +1,8 @@
 from ascot import _native
-from ascot.core.arrays import Array
-from ascot.core.dtypes import native
+from ascot.base.arrays import Array
+from ascot.base.dtypes import native
 from ascot.ops.masked_scatter.definition import check_count
-from ascot.ops.staging import is_packed, packed
+from ascot.runtime.staging import is_packed, packed
 
 
 def masked_scatter(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, VALUE_DTYPES, native
-from ascot.ops.shapes import is_dynamic
+from ascot.base.arrays import Array
+from ascot.base.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, VALUE_DTYPES, native
+from ascot.record.shapes import is_dynamic
 
 NAME = "masked_scatter"
 CPU_DTYPES = VALUE_DTYPES

@@ -1,13 +1,14 @@
 """Where each core starts in the updates: cores count their own shares, and tell each other."""
 
 from ascot import asc
+from ascot.base.integers import round_up
+from ascot.kit.moves import copy_in, copy_out, order, vector_barrier
 from ascot.ops.masked_scatter.fast_tiling import (
     BITS_PER_BYTE,
     TILES_PER_COUNT,
     MaskedScatterFastTilingData,
 )
-from ascot.ops.moves import copy_in, copy_out, order, vector_barrier
-from ascot.sim.soc import BLOCK_BYTES, round_up
+from ascot.sim.soc import BLOCK_BYTES
 
 HALVES_PER_REPEAT = 128
 INT64_PER_BLOCK = 4

@@ -1,6 +1,8 @@
 """MaskedScatter's fast kernel: cores count their own shares, then gather each tile."""
 
 from ascot import asc
+from ascot.base.integers import round_up
+from ascot.kit.moves import copy_in, copy_out, vector_barrier
 from ascot.ops.masked_scatter.fast_count import count_before, count_tile, start_mask_load
 from ascot.ops.masked_scatter.fast_offsets import (
     FLAGS_AT,
@@ -19,8 +21,7 @@ from ascot.ops.masked_scatter.fast_tiling import (
     pattern_words,
     scan_words,
 )
-from ascot.ops.moves import copy_in, copy_out, vector_barrier
-from ascot.sim.soc import BLOCK_BYTES, round_up
+from ascot.sim.soc import BLOCK_BYTES
 
 
 def gather_lanes(

@@ -5,8 +5,8 @@ its prefix sum names, and any other its own x. So values are only ever moved, ne
 """
 
 from ascot import asc
+from ascot.kit.moves import vector_barrier
 from ascot.ops.masked_scatter.fast_tiling import INT16_PER_BLOCK, SHORT_SHIFTS, pattern_words
-from ascot.ops.moves import vector_barrier
 
 FLAGS_AT = INT16_PER_BLOCK
 ALL_BITS = 0xFFFF

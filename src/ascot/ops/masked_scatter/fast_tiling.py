@@ -4,8 +4,9 @@ A lane is what Gather moves: a 16- or 32-bit element, a widened byte, or half of
 """
 
 from ascot import asc
-from ascot.ops.tiling import Layout, Platform, TensorInfo, Tiling, ceil_div, equal_shares
-from ascot.sim.soc import BLOCK_BYTES, round_up
+from ascot.base.integers import ceil_div, round_up
+from ascot.kit.tiling import Layout, Platform, TensorInfo, Tiling, equal_shares
+from ascot.sim.soc import BLOCK_BYTES
 
 # Shares are multiples of this, which keeps copies on 512-byte boundaries.
 SHARE_GRAIN = 512

@@ -5,8 +5,11 @@ from functools import lru_cache
 
 import torch
 
-from ascot.ops.cuda.kernels import INT64, VECTOR_BYTES, Launch, constant, integer, pointer
-from ascot.ops.cuda.tiles import (
+from ascot.base.arrays import Shape
+from ascot.ops.masked_scatter import gpu_kernels as kernels
+from ascot.ops.masked_scatter.definition import NAME, check_count
+from ascot.runtime.cuda.kernels import INT64, VECTOR_BYTES, Launch, constant, integer, pointer
+from ascot.runtime.cuda.tiles import (
     PLANS,
     WARPS,
     Strides,
@@ -15,9 +18,6 @@ from ascot.ops.cuda.tiles import (
     merge_axes,
     next_power_of_two,
 )
-from ascot.ops.masked_scatter import gpu_kernels as kernels
-from ascot.ops.masked_scatter.definition import NAME, check_count
-from ascot.ops.operator import Shape
 
 # The elements, or rows, that share one count. More elements a thread would spill registers.
 _TILE = 2048

@@ -8,8 +8,8 @@ from typing import Any
 
 import triton.language as tl
 
-from ascot.ops.cuda.kernels import jit
-from ascot.ops.cuda.tiles import advance, locate
+from ascot.runtime.cuda.kernels import jit
+from ascot.runtime.cuda.tiles import advance, locate
 
 
 @jit

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BOOL
+from ascot.base.arrays import Array
+from ascot.base.dtypes import BOOL
+from ascot.kit.tiling import Platform
 from ascot.ops.masked_scatter.definition import check_count, count_selected
-from ascot.ops.tiling import Platform
 
 
 def launches(

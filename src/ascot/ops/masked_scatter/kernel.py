@@ -1,14 +1,15 @@
 """MaskedScatter on Ascend: count the mask before this core's run, then place updates one by one."""
 
 from ascot import asc
+from ascot.base.integers import round_up
+from ascot.kit.moves import copy_in, copy_out, order, vector_barrier
 from ascot.ops.masked_scatter.tiling import (
     MAX_TASK,
     MaskedScatterTilingData,
     run_start,
     task_length,
 )
-from ascot.ops.moves import copy_in, copy_out, order, vector_barrier
-from ascot.sim.soc import BLOCK_BYTES, round_up
+from ascot.sim.soc import BLOCK_BYTES
 
 FLOATS_PER_REPEAT = 64
 BLOCKS_PER_REPEAT = 8

@@ -1,5 +1,3 @@
-from ascot.ops.built_in import BuiltIn
-from ascot.ops.cuda.devices import lazy_gpu
 from ascot.ops.masked_scatter import (
     cases,
     cpu,
@@ -12,7 +10,9 @@ from ascot.ops.masked_scatter import (
     tiling,
     workloads,
 )
-from ascot.ops.shapes import shape_of_first
+from ascot.record.shapes import shape_of_first
+from ascot.runtime.built_in import BuiltIn
+from ascot.runtime.cuda.devices import lazy_gpu
 
 OPERATOR = BuiltIn(
     name=definition.NAME,
@@ -32,6 +32,7 @@ OPERATOR = BuiltIn(
             "explain": fast_tiling.explain,
         }
     },
+    aclnn_parameters=("self", "mask", "source", "out"),
     host=host.launches,
     explain=tiling.explain,
     cpu=cpu.masked_scatter,

@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from ascot import asc
-from ascot.ops.tiling import Layout, Platform, TensorInfo, Tiling, ceil_div, share_start
-from ascot.sim.soc import round_up
+from ascot.base.integers import ceil_div, round_up
+from ascot.kit.tiling import Layout, Platform, TensorInfo, Tiling, share_start
 
 # A task is a whole number of float32 repeats.
 MIN_TASK = 64

@@ -5,11 +5,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType
+from ascot.base.arrays import Array, Shape
+from ascot.base.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType
 from ascot.ops.masked_scatter.api import masked_scatter
-from ascot.ops.operator import Shape
-from ascot.ops.workload import (
+from ascot.record.workload import (
     IN_CACHE,
     IN_MEMORY,
     NARROW_DTYPES,

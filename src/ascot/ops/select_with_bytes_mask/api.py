@@ -2,16 +2,16 @@ from typing import Any
 
 from numpy import ndarray
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import DType
-from ascot.core.scalars import as_scalar
-from ascot.ops.cuda.devices import find_device
-from ascot.ops.inputs import accepting, read, read_mask, require_dtype
-from ascot.ops.launch import launch, launch_on_device
-from ascot.ops.outputs import output_for
+from ascot.base.arrays import Array
+from ascot.base.dtypes import DType
+from ascot.base.scalars import as_scalar
 from ascot.ops.select_with_bytes_mask import cpu
 from ascot.ops.select_with_bytes_mask.definition import CPU_DTYPES, NAME, cut_shape
-from ascot.ops.shapes import broadcasts_to
+from ascot.record.shapes import broadcasts_to
+from ascot.runtime.cuda.devices import find_device
+from ascot.runtime.dispatch import launch, launch_on_device
+from ascot.runtime.inputs import accepting, read, read_mask, require_dtype
+from ascot.runtime.outputs import output_for
 
 _DTYPES = accepting(CPU_DTYPES)
 _NUMBERS = (float, int, bool, complex)

@@ -1,7 +1,7 @@
 from typing import Any
 
-from ascot.ops.case import Case
 from ascot.ops.select_with_bytes_mask.tiling import ROW_MULTIPLE
+from ascot.record.case import Case
 
 
 def cases(case: Case) -> dict[str, Any]:

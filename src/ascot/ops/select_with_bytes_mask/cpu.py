@@ -1,9 +1,9 @@
 import numpy as np
 
 from ascot import _native
-from ascot.core.arrays import Array
+from ascot.base.arrays import Array
 from ascot.ops.select_with_bytes_mask.definition import cut_mask
-from ascot.ops.staging import memory_order, through_scratch
+from ascot.runtime.staging import memory_order, through_scratch
 
 
 def select_with_bytes_mask(src0: Array, src1: Array, mask: Array, out: Array) -> None:

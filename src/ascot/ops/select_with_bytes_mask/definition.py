@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BOOL, FLOAT16, FLOAT32, VALUE_DTYPES, native
-from ascot.ops.operator import Shape
-from ascot.ops.shapes import UNKNOWN_RANK, is_dynamic
+from ascot.base.arrays import Array, Shape
+from ascot.base.dtypes import BOOL, FLOAT16, FLOAT32, VALUE_DTYPES, native
+from ascot.record.shapes import UNKNOWN_RANK, is_dynamic
 
 NAME = "select_with_bytes_mask"
 CPU_DTYPES = VALUE_DTYPES

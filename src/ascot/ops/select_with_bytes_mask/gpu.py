@@ -7,9 +7,10 @@ from typing import Any
 import torch
 import triton.language as tl
 
-from ascot.core.arrays import view_tensor
-from ascot.ops.cuda.kernels import UINT64, Launch, constant, jit, pointer
-from ascot.ops.cuda.tiles import (
+from ascot.base.arrays import Shape, view_tensor
+from ascot.ops.select_with_bytes_mask.definition import NAME
+from ascot.runtime.cuda.kernels import UINT64, Launch, constant, jit, pointer
+from ascot.runtime.cuda.tiles import (
     PLANS,
     WARPS,
     Strides,
@@ -18,8 +19,6 @@ from ascot.ops.cuda.tiles import (
     locate,
     merge_axes,
 )
-from ascot.ops.operator import Shape
-from ascot.ops.select_with_bytes_mask.definition import NAME
 
 
 def select_with_bytes_mask(src0: Any, src1: Any, mask: torch.Tensor, out: torch.Tensor) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BOOL, native
+from ascot.base.arrays import Array
+from ascot.base.dtypes import BOOL, native
+from ascot.kit.tiling import Platform
 from ascot.ops.select_with_bytes_mask.definition import ASCEND_MASK_DTYPES, cut_mask
 from ascot.ops.select_with_bytes_mask.tiling import ROW_MULTIPLE
-from ascot.ops.tiling import Platform
 
 
 def launches(

@@ -1,9 +1,9 @@
 """SelectWithBytesMask on Ascend: tiles of any tensor, padded in UB for the library call."""
 
 from ascot import asc
+from ascot.base.integers import ceil_div, round_up
 from ascot.ops.select_with_bytes_mask.tiling import ROW_MULTIPLE, SelectWithBytesMaskTilingData
-from ascot.ops.tiling import ceil_div
-from ascot.sim.soc import BLOCK_BYTES, round_up
+from ascot.sim.soc import BLOCK_BYTES
 
 
 def ub_gap_blocks(columns: int, element_bytes: int) -> int:

@@ -1,5 +1,3 @@
-from ascot.ops.built_in import BuiltIn
-from ascot.ops.cuda.devices import lazy_gpu
 from ascot.ops.select_with_bytes_mask import (
     cases,
     cpu,
@@ -10,6 +8,8 @@ from ascot.ops.select_with_bytes_mask import (
     tiling,
     workloads,
 )
+from ascot.runtime.built_in import BuiltIn
+from ascot.runtime.cuda.devices import lazy_gpu
 
 OPERATOR = BuiltIn(
     name=definition.NAME,

@@ -1,8 +1,9 @@
 """SelectWithBytesMask's tiling: equal shares of the flat tensor, in tiles of rows or of parts."""
 
 from ascot import asc
-from ascot.ops.tiling import Layout, Platform, TensorInfo, Tiling, ceil_div, equal_shares
-from ascot.sim.soc import BLOCK_BYTES, round_up
+from ascot.base.integers import ceil_div, round_up
+from ascot.kit.tiling import Layout, Platform, TensorInfo, Tiling, equal_shares
+from ascot.sim.soc import BLOCK_BYTES
 
 # So many elements are whole blocks in every dtype. Rows in UB are padded to a multiple of it.
 ROW_MULTIPLE = 32

@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType
-from ascot.ops.operator import Shape
+from ascot.base.arrays import Array, Shape
+from ascot.base.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType
 from ascot.ops.select_with_bytes_mask.api import select_with_bytes_mask
-from ascot.ops.workload import (
+from ascot.record.workload import (
     IN_CACHE,
     IN_MEMORY,
     NARROW_DTYPES,

@@ -2,12 +2,12 @@ from typing import Any
 
 from numpy import ndarray
 
-from ascot.ops.cuda.devices import find_device
-from ascot.ops.inputs import accepting, read, require_dtype
-from ascot.ops.launch import launch, launch_on_device
-from ascot.ops.outputs import output_for
 from ascot.ops.sign import cpu
 from ascot.ops.sign.definition import CPU_DTYPES, NAME
+from ascot.runtime.cuda.devices import find_device
+from ascot.runtime.dispatch import launch, launch_on_device
+from ascot.runtime.inputs import accepting, read, require_dtype
+from ascot.runtime.outputs import output_for
 
 _DTYPES = accepting(CPU_DTYPES)
 

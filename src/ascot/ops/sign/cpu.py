@@ -1,6 +1,6 @@
 from ascot import _native
-from ascot.core.arrays import Array
-from ascot.ops.staging import memory_order, through_scratch
+from ascot.base.arrays import Array
+from ascot.runtime.staging import memory_order, through_scratch
 
 
 def sign(x: Array, out: Array) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, REAL_DTYPES, native
-from ascot.ops.shapes import ASCEND_MAX_RANK, is_dynamic
+from ascot.base.arrays import Array
+from ascot.base.dtypes import BFLOAT16, FLOAT16, FLOAT32, REAL_DTYPES, native
+from ascot.record.shapes import ASCEND_MAX_RANK, is_dynamic
 
 NAME = "sign"
 CPU_DTYPES = REAL_DTYPES

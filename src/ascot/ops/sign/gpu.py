@@ -6,11 +6,11 @@ import numpy as np
 import torch
 import triton.language as tl
 
-from ascot.core.dtypes import FLOATS
-from ascot.core.torch_dtypes import FROM_TORCH
-from ascot.ops.cuda.kernels import Launch, constant, jit, pointer
-from ascot.ops.cuda.tiles import PLANS, WARPS, Strides, advance, locate, merge_axes
-from ascot.ops.operator import Shape
+from ascot.base.arrays import Shape
+from ascot.base.dtypes import FLOATS
+from ascot.base.torch_dtypes import FROM_TORCH
+from ascot.runtime.cuda.kernels import Launch, constant, jit, pointer
+from ascot.runtime.cuda.tiles import PLANS, WARPS, Strides, advance, locate, merge_axes
 
 
 def sign(x: torch.Tensor, out: torch.Tensor) -> None:

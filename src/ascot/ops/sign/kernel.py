@@ -1,9 +1,10 @@
 """Sign on Ascend: copy in, compute, copy out, double buffered."""
 
 from ascot import asc
-from ascot.ops.elementwise import ElementwiseTilingData, core_start
-from ascot.ops.moves import copy_in, copy_out, vector_barrier
-from ascot.sim.soc import REPEAT_BYTES, round_up
+from ascot.base.integers import round_up
+from ascot.kit.elementwise import ElementwiseTilingData, core_start
+from ascot.kit.moves import copy_in, copy_out, vector_barrier
+from ascot.sim.soc import REPEAT_BYTES
 
 BITS_PER_WORD = 16
 

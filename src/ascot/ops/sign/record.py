@@ -1,7 +1,7 @@
-from ascot.ops.built_in import BuiltIn
-from ascot.ops.cuda.devices import lazy_gpu
-from ascot.ops.shapes import shape_of_first
 from ascot.ops.sign import cases, cpu, definition, example, kernel, tiling, workloads
+from ascot.record.shapes import shape_of_first
+from ascot.runtime.built_in import BuiltIn
+from ascot.runtime.cuda.devices import lazy_gpu
 
 OPERATOR = BuiltIn(
     name=definition.NAME,

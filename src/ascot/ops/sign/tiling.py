@@ -1,8 +1,8 @@
 """Sign's tiling: the elementwise split, with the scratch that each dtype needs."""
 
 from ascot import asc
-from ascot.ops.elementwise import elementwise_shares, elementwise_tiling
-from ascot.ops.tiling import Layout, Platform, TensorInfo, Tiling
+from ascot.kit.elementwise import elementwise_shares, elementwise_tiling
+from ascot.kit.tiling import Layout, Platform, TensorInfo, Tiling
 
 # One input and one output, each double buffered.
 QUEUE_BUFFERS = 4

@@ -3,10 +3,10 @@ from typing import Any
 
 import numpy as np
 
-from ascot.core.dtypes import BFLOAT16, FLOAT32, DType
-from ascot.ops.operator import Shape
+from ascot.base.arrays import Shape
+from ascot.base.dtypes import BFLOAT16, FLOAT32, DType
 from ascot.ops.sign.api import sign
-from ascot.ops.workload import (
+from ascot.record.workload import (
     IN_CACHE,
     IN_MEMORY,
     NARROW_DTYPES,

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import DType
+from ascot.base.arrays import Array
+from ascot.base.dtypes import DType
 from ascot.ops.stateless_random_uniform.definition import FORMATS
 
 ALPHA = 0.01

@@ -4,17 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from ascot.core.arrays import is_tensor
-from ascot.core.dtypes import FLOAT32, DType, parse_dtype
-from ascot.core.scalars import as_integer, as_unsigned
-from ascot.ops.cuda.devices import find_device
-from ascot.ops.cuda.tensors import DeviceArray
-from ascot.ops.inputs import accepting, require_dtype
-from ascot.ops.launch import launch, launch_on_device
-from ascot.ops.operator import Shape
-from ascot.ops.outputs import adopt, check_output, read_output, refuse_tracing
+from ascot.base.arrays import Shape, is_tensor
+from ascot.base.dtypes import FLOAT32, DType, parse_dtype
+from ascot.base.scalars import as_integer, as_unsigned
 from ascot.ops.stateless_random_uniform import cpu
 from ascot.ops.stateless_random_uniform.definition import CPU_DTYPES, NAME, Region
+from ascot.runtime.cuda.devices import find_device
+from ascot.runtime.cuda.tensors import DeviceArray
+from ascot.runtime.dispatch import launch, launch_on_device
+from ascot.runtime.inputs import accepting, require_dtype
+from ascot.runtime.outputs import adopt, check_output, read_output, refuse_tracing
 
 _DTYPES = accepting(CPU_DTYPES)
 _MAX_RANK = 64
@@ -134,7 +133,7 @@ def _require_on_device(out: Any, device: Any) -> None:
 def _allocate_tensor(shape: Shape, dtype: DType, device: Any, backend: object) -> tuple[Any, Any]:
     import torch
 
-    from ascot.core.torch_dtypes import TO_TORCH
+    from ascot.base.torch_dtypes import TO_TORCH
 
     place = _read_device("cpu" if device is None else device)
     if place.type not in ("cpu", "cuda"):

@@ -1,6 +1,6 @@
 from typing import Any
 
-from ascot.ops.case import Case
+from ascot.record.case import Case
 
 
 def cases(case: Case) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 from ascot import _native
-from ascot.core.arrays import Array
-from ascot.core.dtypes import DType
-from ascot.ops.operator import Shape
-from ascot.ops.staging import through_scratch
+from ascot.base.arrays import Array, Shape
+from ascot.base.dtypes import DType
 from ascot.ops.stateless_random_uniform.definition import Region, locate
+from ascot.runtime.staging import through_scratch
 
 
 def stateless_random_uniform(

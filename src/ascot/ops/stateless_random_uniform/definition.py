@@ -6,9 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType, bits_dtype, parse_dtype
-from ascot.ops.operator import Shape
+from ascot.base.arrays import Array, Shape
+from ascot.base.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType, bits_dtype, parse_dtype
 
 NAME = "stateless_random_uniform"
 # The mantissa bits kept from a word, and the exponent field that makes them a number in [1, 2).

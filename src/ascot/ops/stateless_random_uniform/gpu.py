@@ -5,12 +5,12 @@ from functools import lru_cache
 import torch
 import triton.language as tl
 
-from ascot.core.dtypes import DType
-from ascot.ops.cuda.kernels import INT64, UINT64, Launch, constant, integer, jit, pointer
-from ascot.ops.cuda.tiles import PLANS, TILE_BYTES, WARPS, Strides, Walk, advance, merge_axes
-from ascot.ops.cuda.tiles import locate as locate_lanes
-from ascot.ops.operator import Shape
+from ascot.base.arrays import Shape
+from ascot.base.dtypes import DType
 from ascot.ops.stateless_random_uniform.definition import FORMATS, Region, locate
+from ascot.runtime.cuda.kernels import INT64, UINT64, Launch, constant, integer, jit, pointer
+from ascot.runtime.cuda.tiles import PLANS, TILE_BYTES, WARPS, Strides, Walk, advance, merge_axes
+from ascot.runtime.cuda.tiles import locate as locate_lanes
 
 _WORDS = 4
 

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import native
-from ascot.core.scalars import as_integer, as_unsigned
-from ascot.ops.operator import Shape
+from ascot.base.arrays import Array, Shape
+from ascot.base.dtypes import native
+from ascot.base.scalars import as_integer, as_unsigned
+from ascot.kit.tiling import Platform
 from ascot.ops.stateless_random_uniform import tiling
 from ascot.ops.stateless_random_uniform.definition import NAME, Region, locate, read_dtype_code
-from ascot.ops.tiling import Platform
 
 # Drawing this many values that nobody wants costs about as much as one more launch.
 _LAUNCH_COST = 8192

@@ -1,13 +1,13 @@
 """StatelessRandomUniformV2 on Ascend: Philox words, turned into floats by their bits."""
 
 from ascot import asc
-from ascot.ops.moves import copy_out, vector_barrier
+from ascot.base.integers import ceil_div
+from ascot.kit.moves import copy_out, vector_barrier
 from ascot.ops.stateless_random_uniform.tiling import (
     WORD_BYTES,
     WORD_VALUES,
     StatelessRandomUniformV2TilingData,
 )
-from ascot.ops.tiling import ceil_div
 
 WORD_BITS = 32
 WORDS_PER_STEP = 4

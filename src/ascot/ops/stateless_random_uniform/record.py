@@ -1,5 +1,3 @@
-from ascot.ops.built_in import BuiltIn
-from ascot.ops.cuda.devices import lazy_gpu
 from ascot.ops.stateless_random_uniform import (
     acceptance,
     cases,
@@ -11,6 +9,8 @@ from ascot.ops.stateless_random_uniform import (
     tiling,
     workloads,
 )
+from ascot.runtime.built_in import BuiltIn
+from ascot.runtime.cuda.devices import lazy_gpu
 
 OPERATOR = BuiltIn(
     name=definition.NAME,

@@ -1,8 +1,9 @@
 """StatelessRandomUniformV2's tiling: equal shares, in tiles of a quarter of UB."""
 
 from ascot import asc
-from ascot.ops.tiling import Layout, Platform, TensorInfo, Tiling, ceil_div, equal_shares
-from ascot.sim.soc import BLOCK_BYTES, round_up
+from ascot.base.integers import ceil_div, round_up
+from ascot.kit.tiling import Layout, Platform, TensorInfo, Tiling, equal_shares
+from ascot.sim.soc import BLOCK_BYTES
 
 WORD_BYTES = 4
 WORD_VALUES = 4294967296

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ascot.core.arrays import Array
-from ascot.core.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType
-from ascot.ops.operator import Shape
+from ascot.base.arrays import Array, Shape
+from ascot.base.dtypes import BFLOAT16, FLOAT16, FLOAT32, DType
 from ascot.ops.stateless_random_uniform.api import stateless_random_uniform
-from ascot.ops.workload import IN_CACHE, IN_MEMORY, ON_GPU, TINY, Peers, Workload, describe
+from ascot.record.workload import IN_CACHE, IN_MEMORY, ON_GPU, TINY, Peers, Workload, describe
 
 SEED = 42
 

@@ -1,0 +1,1 @@
+"""Tensors, queues, copies and synchronisation."""

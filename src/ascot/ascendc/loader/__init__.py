@@ -1,0 +1,1 @@
+"""Compiling Ascend C, loading it, and serving its calls."""

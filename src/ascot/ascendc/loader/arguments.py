@@ -1,0 +1,115 @@
+"""Checking a launch's arguments against an entry point's parameters, and packing them."""
+
+import ctypes
+import itertools
+import numbers
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascot import asc
+from ascot.ascendc.names import C_TYPES
+from ascot.base.arrays import is_tensor
+from ascot.sim.memory import GlobalArray
+
+_TILING_TYPES = (asc.Struct, ctypes.Structure, bytes, bytearray)
+_TILING = "tiling data (a Struct, a ctypes structure or bytes)"
+
+
+class Parameter(NamedTuple):
+    """One parameter of an entry point. For a pointer, `dtype` and `size` are its target's."""
+
+    name: str
+    kind: str
+    dtype: asc.DataType | None
+    size: int
+
+
+class _Description(ctypes.Structure):
+    """ascot::Parameter."""
+
+    _fields_ = (("kind", ctypes.c_char_p), ("dtype", ctypes.c_char_p), ("size", ctypes.c_int64))
+
+
+def read_parameters(describe: Any, names: Sequence[str]) -> list[Parameter]:
+    """Ask the compiled function `describe` for the types that go with `names`."""
+    describe.restype = ctypes.POINTER(_Description)
+    described = itertools.takewhile(lambda each: each.kind, describe())
+    return [
+        Parameter(
+            name,
+            each.kind.decode(),
+            asc.DataType(each.dtype.decode()) if each.dtype else None,
+            each.size,
+        )
+        for name, each in zip(
+            itertools.chain(names, itertools.repeat("(unnamed)")), described, strict=False
+        )
+    ]
+
+
+class Arguments:
+    """A launch's arguments: `values` has the bytes of each, and `arrays` the memory pointed to."""
+
+    def __init__(self, kernel: str, parameters: Sequence[Parameter], args: Sequence[Any]) -> None:
+        if len(args) != len(parameters):
+            names = ", ".join(parameter.name for parameter in parameters)
+            raise TypeError(
+                f"{kernel}: takes {len(parameters)} arguments ({names}), got {len(args)}"
+            )
+        self._kernel = kernel
+        self.arrays: list[GlobalArray] = []
+        self.values: list[bytes] = [
+            getattr(self, f"_{parameter.kind}")(parameter, value)
+            for parameter, value in zip(parameters, args, strict=True)
+        ]
+
+    def _wrong_type(self, parameter: Parameter, needed: str, value: object) -> TypeError:
+        got = type(value).__name__
+        return TypeError(f"{self._kernel}: {parameter.name} must be {needed}, got {got}")
+
+    def _pointer(self, parameter: Parameter, value: Any) -> bytes:
+        if value is None:
+            return np.uintp(0).tobytes()
+        if is_tiling := isinstance(value, _TILING_TYPES):
+            value = np.frombuffer(bytes(value), np.uint8).copy()
+        elif not (
+            isinstance(value, np.ndarray) or is_tensor(value) or hasattr(value, "__dlpack__")
+        ):
+            raise self._wrong_type(parameter, f"an array, a tensor, None or {_TILING}", value)
+        array, where = GlobalArray(value, self._kernel, parameter.name), self._where(parameter)
+        target = parameter.dtype
+        if target is None and array.data.size < parameter.size:
+            raise ValueError(f"{where} points to {parameter.size} bytes, got {array.data.size}")
+        if target not in (None, asc.uint8) and not is_tiling and array.dtype != target.numpy:
+            raise TypeError(f"{where} points to {C_TYPES[target]}, got an array of {array.dtype}")
+        self.arrays.append(array)
+        return np.uintp(array.start).tobytes()
+
+    def _struct(self, parameter: Parameter, value: Any) -> bytes:
+        if not isinstance(value, _TILING_TYPES):
+            raise self._wrong_type(parameter, _TILING, value)
+        data = bytes(value)
+        if len(data) != parameter.size:
+            raise ValueError(
+                f"{self._where(parameter)} is a struct of {parameter.size} bytes, got {len(data)}; "
+                "check the fields' types and order"
+            )
+        return data
+
+    def _bool(self, parameter: Parameter, value: Any) -> bytes:
+        if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
+            raise self._wrong_type(parameter, "True or False", value)
+        return np.bool_(value).tobytes()
+
+    def _number(self, parameter: Parameter, value: Any) -> bytes:
+        dtype = parameter.dtype
+        assert dtype is not None
+        if not isinstance(value, numbers.Real | np.number | asc.bfloat16.numpy.type):
+            raise self._wrong_type(parameter, f"a number ({C_TYPES[dtype]})", value)
+        element = asc.Field(dtype).convert(value, self._where(parameter))
+        return np.array(element, dtype.numpy).tobytes()
+
+    def _where(self, parameter: Parameter) -> str:
+        return f"{self._kernel}: {parameter.name}"

@@ -1,0 +1,1 @@
+"""Other people's code: CANN operator folders, whole programs, and the runtime that they call."""

@@ -1,0 +1,1 @@
+"""Finding an operator by its name or its path."""

@@ -1,0 +1,71 @@
+"""From a generated case to the arguments of a call."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascot.base.arrays import Array, Shape
+from ascot.base.dtypes import DType
+from ascot.record.attributes import defaults
+from ascot.record.case import Case
+from ascot.record.extras import extras
+from ascot.record.record import Record
+from ascot.record.signatures import Signature, matching
+
+# Arithmetic on inf or NaN is undefined there.
+_FINITE_ONLY = "ascend310p"
+
+
+class Drawn(NamedTuple):
+    # The inputs and attributes, and any output that is to be an input's array.
+    arguments: dict[str, Any]
+    outputs: dict[str, tuple[Shape, DType]]
+
+
+def _default_arguments(operator: Record, backend: str, case: Case) -> dict[str, Any]:
+    if operator.tolerance == 0 and backend != _FINITE_ONLY:
+        return {name: case.values(dtype=case.dtypes[name]) for name in operator.inputs}
+    special = backend != _FINITE_ONLY and case.choose([False, False, True])
+    return {
+        name: case.numbers(dtype=case.dtypes[name], special=special) for name in operator.inputs
+    }
+
+
+def _checked_inputs(
+    operator: Record, arguments: dict[str, Any], signature: Signature
+) -> dict[str, Array]:
+    # Arithmetic on an array with no axes leaves a NumPy scalar.
+    inputs = {name: np.asarray(arguments[name]) for name in operator.inputs}
+    for name, array in inputs.items():
+        if array.dtype != signature[name]:
+            raise TypeError(
+                f"{operator.name}: cases gives {name} as {array.dtype}, but this case needs "
+                f'{signature[name]}, which is case.dtypes["{name}"]'
+            )
+    return inputs
+
+
+def draw(operator: Record, backend: str, case: Case) -> Drawn:
+    """Raises a ShapeError if the operator refuses the case's shapes."""
+    choices = matching(operator, backend, {operator.tensors[0]: case.dtype})
+    signature = choices[case.seed % len(choices)]
+    # A copy in any case, because drawing from a case moves its generator.
+    case = replace(case, dtypes=signature)
+    given = operator.cases(case) if operator.cases else _default_arguments(operator, backend, case)
+    arguments = complete(operator, given, "cases")
+    if not extras(operator).host:  # Host code converts inputs, such as masks of any dtype.
+        arguments |= _checked_inputs(operator, arguments, signature)
+    shapes = zip(operator.outputs, operator.output_shapes(arguments), strict=True)
+    return Drawn(arguments, {name: (shape, signature[name]) for name, shape in shapes})
+
+
+def complete(operator: Record, given: Any, source: str) -> dict[str, Any]:
+    """What the record's function `source` returned, with the defaults that it left out."""
+    if not isinstance(given, dict):
+        got = type(given).__name__
+        raise TypeError(f"{operator.name}: {source} must return a dict of arguments, got {got}")
+    arguments = given | defaults(operator.attributes) | given
+    if missing := [n for n in (*operator.inputs, *operator.attributes) if n not in arguments]:
+        raise TypeError(f"{operator.name}: {source} gives no {', '.join(missing)}")
+    return arguments

@@ -1,0 +1,1 @@
+"""The path from a checked call to a back end."""

@@ -1,0 +1,1 @@
+"""The checks on each access to memory."""

@@ -1,0 +1,1 @@
+"""The timing model, which gives modelled cycles."""

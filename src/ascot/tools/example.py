@@ -1,0 +1,46 @@
+"""Runs an operator's example the way a CANN program would call it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ascot.base.arrays import Array
+from ascot.base.dtypes import FLOATS
+from ascot.record.case import Case
+from ascot.record.draw import complete, draw
+from ascot.record.signatures import leading_dtypes
+from ascot.runtime.checked_call import read_call
+from ascot.runtime.operator import Operator
+from ascot.runtime.simulated import choose_device
+from ascot.runtime.two_phase import phase_one, phase_two
+from ascot.sim import KernelError
+
+_DEFAULT_SHAPE = (2, 4)
+
+
+def run_example(operator: Operator, soc: str | None = None) -> dict[str, Array]:
+    """The outputs, by name. An operator with no example of its own gets a small plain case."""
+    device = choose_device(operator, soc)
+    family = device.soc.family
+    if operator.example:
+        given = complete(operator, operator.example(), "example")
+    else:
+        case = Case(_DEFAULT_SHAPE, leading_dtypes(operator, family)[0])
+        given = draw(operator, family, case).arguments
+    arguments = read_call(operator, family, given)
+    with device:
+        size, executor = phase_one(operator)(*(arguments[name] for name in operator.parameters))
+        phase_two(operator)(np.empty(size, np.uint8), size, executor)
+    for launch in device.launches:
+        if launch.warnings:
+            raise KernelError(launch.warnings[0])
+    return {name: arguments[name] for name in operator.outputs}
+
+
+def result_lines(outputs: dict[str, Array]) -> Iterator[str]:
+    """As CANN's examples print them. Where there are several outputs, each goes by its name."""
+    for name, output in outputs.items():
+        label = name if len(outputs) > 1 else "result"
+        for index, value in enumerate(output.flat):
+            text = f"{float(value):f}" if output.dtype in FLOATS else int(value)
+            yield f"{label}[{index}] is: {text}"

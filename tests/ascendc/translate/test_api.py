@@ -1,0 +1,216 @@
+"""Every call of the kernel API, in each of its forms, gives the same bits when exported."""
+
+import numpy as np
+import pytest
+from helpers.both_ways import Kernels, check_with_clang
+
+from ascot import asc
+from ascot.ascendc.names import FUNCTIONS, METHODS
+
+KERNELS = Kernels()
+N = 256
+FLOATS = np.linspace(0.5, 9, N, dtype=np.float32)
+ALL_LANES = 2**64 - 1
+
+
+def start(pipe, x, buffer):
+    x_gm = asc.GlobalTensor()
+    x_gm.set_global_buffer(x, N)
+    pipe.init_buffer(buf=buffer, num=8 * N * x.dtype.sizeof())
+    a = buffer.get(x.dtype)
+    asc.duplicate(a, 0, 8 * N)
+    asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+    asc.data_copy(a, x_gm, count=x_gm.get_size())
+    asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+    return a
+
+
+def point(gm, pointer):
+    gm.set_global_buffer(pointer)
+
+
+def finish(out, a):
+    out_gm = asc.GlobalTensor()
+    point(out_gm, out)
+    asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+    asc.data_copy(out_gm, a, repeat_params=asc.DataCopyParams(block_len=N * a.dtype.sizeof() // 4))
+
+
+@KERNELS.called_with(FLOATS, np.zeros(8 * N, np.float32))
+@KERNELS.called_with(FLOATS.astype(np.float16), np.zeros(8 * N, np.float16))
+def arithmetic(x, out):
+    pipe, buffer = asc.TPipe(), asc.TBuf()
+    a = start(pipe, x, buffer)
+    b, c = a[N:], a[2 * N :]
+    unary, binary = asc.UnaryRepeatParams(), asc.BinaryRepeatParams(1, 1, 1, 8, 8, 8)
+    binary.src1_rep_stride = 0
+    lanes = [ALL_LANES - 2, 0]
+    asc.add(b, a, a, N)
+    asc.sub(c, b, a, mask=lanes, repeat_times=2, repeat_params=binary)
+    asc.mul(b, b, a, 17, 2, binary)
+    asc.div(b, b, a, count=N)
+    asc.max(c, c, a, [5], 1, binary)
+    asc.min(c, c, b, N, True)
+    asc.adds(b, b, 0.1, N)
+    asc.muls(b, b, 3, 64, 2, unary)
+    asc.maxs(b, b, 4.5, N)
+    asc.mins(b, b, scalar=40, count=N)
+    asc.axpy(c, a, -2, N)
+    asc.leaky_relu(c, c, 0.25, N)
+    asc.abs(c, c, N)
+    asc.exp(a[3 * N], a, N)
+    asc.ln(b, b, N)
+    asc.sqrt(c, c, 0, 1, unary)
+    asc.rsqrt(a[4 * N :], a, N)
+    asc.reciprocal(a[5 * N :], a, N)
+    asc.relu(c, c, N)
+    finish(out, a)
+
+
+@KERNELS.called_with(FLOATS, np.zeros(8 * N, np.float32), asc.CMPMODE.GT)
+def choices_and_reductions(x, out, mode: asc.ConstExpr):
+    pipe, buffer, other = asc.TPipe(), asc.TBuf(), asc.TBuf(asc.TPosition.VECCALC)
+    a = start(pipe, x, buffer)
+    pipe.init_buffer(other, 8192)
+    b, c, d = a[N:], a[2 * N :], a[3 * N :]
+    bits, scratch = other.get(asc.uint8, 256), other.get_with_offset(N, 1024, asc.float32)
+    asc.create_vec_index(b, -3, N)
+    asc.compare(bits, a, b, mode, N)
+    asc.select(c, bits, a, b, asc.SelMode.VSEL_TENSOR_TENSOR_MODE, N)
+    asc.compare_scalar(bits, a, 4, asc.CMPMODE.LE, N)
+    asc.select(c, bits, c, 7, asc.SelMode.VSEL_TENSOR_SCALAR_MODE, N)
+    asc.reduce_sum(d, c, scratch, N)
+    asc.reduce_sum(d[8:], c, scratch, 64, 2, 8)
+    asc.reduce_max(d[16:], c, scratch, N, True)
+    asc.reduce_min(d[24:], c, scratch, mask=33, repeat_time=3, src_rep_stride=8, cal_index=True)
+    asc.whole_reduce_sum(d[32:], c, [0xFF00, 0], 4, 1, 1, 8)
+    asc.whole_reduce_max(d[40:], c, 64, 4, 1, 1, 8)
+    asc.whole_reduce_min(d[48:], c, 64, 4, 1, 1, 8, order=asc.ReduceOrder.ORDER_ONLY_VALUE)
+    asc.block_reduce_sum(d[64:], c, 2, 64, 1, 1, 8)
+    asc.brcb(a[4 * N :], a, 1, asc.BrcbRepeatParams())
+    asc.copy(a[5 * N :], a, 64, 2, asc.CopyRepeatParams(1, 1, 8, 0))
+    asc.duplicate(a[6 * N :], 2.5, mask=9, repeat_times=2, dst_repeat_stride=4)
+    asc.adv.sign(a[7 * N :], b, 64, other.get_with_offset(4096, 4096, asc.uint8))
+    asc.adv.sign(a[7 * N + 64 :], b, count=8)
+    finish(out, a)
+
+
+def bytes_of(dtype, count):
+    return count * dtype.sizeof()
+
+
+@KERNELS.called_with(np.arange(N, dtype=np.int32) * 4, np.zeros(8 * N, np.int32))
+def bits_and_gathers(x, out):
+    pipe, buffer = asc.TPipe(), asc.TBuf()
+    a = start(pipe, x, buffer)
+    offsets, words = a.reinterpret_cast(asc.uint32), a[N:].reinterpret_cast(asc.uint16)
+    asc.bitwise_not(words, a.reinterpret_cast(asc.uint16), N)
+    asc.shift_left(words[N:], words, 3, N)
+    asc.shift_right(words, words, 1, N)
+    asc.bitwise_and(words, words, words[N:], 100)
+    asc.bitwise_or(words, words, words[N:], 50)
+    asc.transpose(a[2 * N :].reinterpret_cast(asc.uint16), words)
+    asc.gather(a[3 * N :], a[N:], offsets, 0, 100)
+    asc.gather(a[4 * N :], a[N:], offsets, 32, mask=10, repeat_times=2)
+    kept = asc.gather_mask(a[5 * N :], a, 2, False, 0, asc.GatherMaskParams(1, 2, 8, 0))
+    kept += asc.gather_mask(a[6 * N :], a, offsets[8:], True, 64, asc.GatherMaskParams())
+    wide = asc.float32 if x.dtype.sizeof() == 4 else asc.half
+    asc.cast(a[7 * N :].reinterpret_cast(wide), a, asc.RoundMode.CAST_RINT, kept)
+    a.set_value(0, bytes_of(wide, kept) + a.get_length() + a[8:].get_phy_addr())
+    a.set_value(2, a.get_value(9))
+    a.set_value(1, a.get_position() == asc.TPosition.VECCALC)
+    finish(out, a)
+
+
+def release(queue, tensor):
+    queue.free_tensor(tensor)
+
+
+def round_trip(queue, dst, src, count):
+    tile = queue.alloc_tensor(src.dtype)
+    pad = asc.DataCopyPadExtParams(src.dtype, True, 1, 2, -1.5)
+    asc.data_copy_pad(tile, src, asc.DataCopyExtParams(block_len=4 * count), pad)
+    queue.enque(tile)
+    tile = queue.deque(src.dtype)
+    asc.data_copy_pad(dst, tile, asc.DataCopyParams(1, 4 * (count + 3), 0, 0))
+    release(queue, tile)
+
+
+@KERNELS.called_with(FLOATS, np.zeros(64, np.float32), 2)
+def queues_and_events(x, out, depth: asc.ConstExpr[int]):
+    x_gm, out_gm = asc.GlobalTensor(), asc.GlobalTensor()
+    x_gm.set_global_buffer(x + 1)
+    out_gm.set_global_buffer(out)
+    pipe = asc.TPipe()
+    bound = asc.TQueBind(asc.TPosition.VECIN, asc.TPosition.VECOUT, depth)
+    queue = asc.TQue(asc.TPosition.VECIN, 2 * depth - 1)
+    pipe.init_buffer(bound, depth, 256)
+    pipe.init_buffer(que=queue, num=1, len=256)
+    round_trip(bound, out_gm, x_gm[2:], 5)
+    queue.enque(queue.alloc_tensor(asc.half))
+    state = queue.get_tensor_count_in_que() + 2 * queue.has_tensor_in_que()
+    state += 4 * queue.vacant_in_que() + 8 * queue.has_idle_buffer()
+    queue.free_tensor(queue.deque(asc.half))
+    queue.free_all_event()
+    event = pipe.alloc_event_id(asc.HardEvent.MTE3_S)
+    asc.set_flag(asc.HardEvent.MTE3_S, event)
+    asc.wait_flag(asc.HardEvent.MTE3_S, event)
+    pipe.release_event_id(event, asc.HardEvent.MTE3_S)
+    tail = asc.GlobalTensor()
+    tail.set_global_buffer(out_gm.get_phy_addr(32))
+    tail.set_value(asc.get_block_idx(), state + asc.get_block_num())
+    asc.data_cache_clean_and_invalid(asc.CacheLine.SINGLE_CACHE_LINE, tail)
+    asc.data_cache_clean_and_invalid(
+        asc.CacheLine.ENTIRE_DATA_CACHE, asc.DcciDst.CACHELINE_OUT, tail
+    )
+    asc.sync_all()
+    asc.printf('%d "is"\t100%% é??/\n', asc.get_tpipe_ptr().fetch_event_id(asc.HardEvent.V_S))
+    asc.dump_tensor(x_gm, 7, 2)
+    pipe.reset()
+    pipe.destroy()
+    pipe.init()
+
+
+@KERNELS.called_with(np.zeros(64, np.float32), 5, soc="ascend950")
+def library_calls(out, seed):
+    out_gm = asc.GlobalTensor()
+    out_gm.set_global_buffer(out)
+    ping = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, 0, 64)
+    pong = asc.LocalTensor(asc.float32, addr=256, tile_size=64)
+    mask = asc.LocalTensor(asc.uint8, addr=512, tile_size=128)
+    scratch = asc.LocalTensor(asc.uint8, addr=1024, tile_size=4096)
+    mask.set_size(64)
+    asc.duplicate(mask.reinterpret_cast(asc.uint16), 1, 32)
+    asc.adv.philox_random(ping, [seed, 1], (0, seed + 1, 0, 0), 64)
+    info = asc.adv.SelectWithBytesMaskShapeInfo(2, 32, 32)
+    for i in range(3):
+        asc.adv.select_with_bytes_mask(pong, i, ping, mask, scratch, info, is_reuse_mask=False)
+        ping, pong = pong, ping
+    asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+    asc.data_copy(out_gm, ping, 64)
+
+
+@pytest.fixture(scope="module")
+def kernels(tmp_path_factory):
+    return KERNELS.compile(tmp_path_factory.mktemp("api") / "api.cpp")
+
+
+@pytest.mark.parametrize("number", range(len(KERNELS.calls)), ids=KERNELS.ids)
+def test_both_ways_agree(kernels, number, capsys):
+    assert kernels.run(number)[-1].any()
+    printed = capsys.readouterr().out
+    assert printed == 2 * printed[: len(printed) // 2]
+
+
+def test_these_kernels_use_every_name(kernels):
+    names = {*FUNCTIONS.values(), *METHODS.values()}
+    assert [n for n in names if f"{n}(" not in kernels.text and f"{n}<" not in kernels.text] == []
+
+
+def test_clang_accepts_them(kernels):
+    check_with_clang(kernels.path)
+
+
+def test_scalars_have_the_tensors_type_as_cann_demands(kernels):
+    assert "AscendC::Adds(b, b, static_cast<T>(0.1f), N);" in kernels.text
+    assert "KERNEL_TYPE_MIX_AIV_1_0" in kernels.text
