@@ -13,9 +13,9 @@ from ascot.base.integers import round_up
 from ascot.sim.checks.polling import PollWatch
 from ascot.sim.checks.races import History, runs_of
 from ascot.sim.checks.spans import Runs
-from ascot.sim.findings import Finding, KernelError, Kind, Site, brief
+from ascot.sim.findings import Finding, KernelError, Kind, Site, api, brief, spelled
 from ascot.sim.memory import Buffer, GlobalArray, Reservation, UnifiedBuffer
-from ascot.sim.pipes import QUEUED_PIPES, Instruction, Pipe, Pipes, S, Signal
+from ascot.sim.pipes import QUEUED_PIPES, Instruction, Pipe, Pipes, S, Signal, V
 from ascot.sim.soc import BLOCK_BYTES, CACHE_LINE_BYTES
 from ascot.sim.support import DTYPES, PARTLY_MODELLED
 
@@ -46,6 +46,11 @@ class Core:
         self.site = grid.site
         self.site_is_given = False  # set by a front end whose kernels are not Python
         self.respell: Callable[[str], str] = str  # puts findings in such a front end's names
+        self.cpp_name: Callable[[str], str] | None = None
+        self.modes: dict[str, Any] = {}
+        self._mode_sites: dict[str, tuple[Site, str]] = {}
+        self.registers: dict[str, Any] = {}
+        self.ub_bytes = grid.ub_bytes
         self.known_sites = grid.known_sites
         self.ub = UnifiedBuffer(grid.ub_bytes)
         self.pipes = Pipes(index, grid.auto_sync, grid.launch.journal, index % grid.cores)
@@ -74,8 +79,43 @@ class Core:
             self.grid.warned.add((kind, site))
             self.grid.launch.warnings.append(self._finding(kind, site, message, fix))
 
+    def fail_or_allow(self, kind: Kind, message: str, fix: str = "") -> None:
+        """Stop the launch with an error, or only warn if this kind is allowed."""
+        self.fail(kind, message, fix)
+
+    def set_mode(self, name: str, value: Any, undo: str) -> None:
+        """Set a mode that outlives the kernel unless the API call `undo` clears it."""
+        self.modes[name], self._mode_sites[name] = value, (self.site, undo)
+
+    def clear_mode(self, name: str) -> None:
+        """Put a mode back to its default."""
+        self.modes.pop(name, None)
+
+    @property
+    def ub_top(self) -> int:
+        """The end of the last buffer in UB."""
+        return self.ub.top
+
+    @property
+    def instruction_name(self) -> str:
+        """The Python name of the instruction that is being issued."""
+        return self.instruction.name
+
+    def issue_vector(self, name: str, cycles: float, conflict_cycles: float = 0) -> None:
+        """Start a vector instruction. It takes `cycles`, and bank conflicts add to that."""
+        self.issue(V, name, cycles, conflict_cycles)  # type: ignore[arg-type]
+
+    def scalar_waits_for_vector(self) -> None:
+        """Spend S's time until the current vector instruction is done, as reading its result does."""
+        self.pipes.stall(S, V, self.instruction.tick)
+
     def _finding(self, kind: Kind, site: Site, message: str, fix: str) -> Finding:
-        return Finding(kind, *site, self.index, self.respell(message), self.respell(fix))
+        return Finding(
+            kind,
+            *site,
+            self.index,
+            *(self.respell(spelled(text, self.cpp_name)) for text in (message, fix)),
+        )
 
     def require(self, name: str, dtype: str) -> None:
         """Fail unless this SoC has instruction `name` for `dtype`."""
@@ -253,6 +293,10 @@ class Core:
         self.drain(None)
         for buffer, site in self.allocated.items():
             self.warn("leak", f"{buffer.label} is never freed.", "call free_tensor.", site)
+        for name in self.modes:
+            site, undo = self._mode_sites[name]
+            message = f"The {name} stays set into the next kernel."
+            self.warn("leak", message, f"call {api(undo)} before the kernel ends.", site)
         for (source, target, number), signal in self.flags.items():
             message = (
                 f"Flag {number} of {source.name}_{target.name} stays set into the next kernel."

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from ascot.base.scalars import as_integer
+from ascot.sim.allowing import read_allow
 from ascot.sim.core import running
 from ascot.sim.findings import KernelWarning, Site
 from ascot.sim.launch import Body, Grid, Launch
@@ -34,12 +35,14 @@ class Device:
         cores: int | None = None,
         ub_bytes: int | None = None,
         auto_sync: bool = True,
+        allow: Iterable[str] = (),
     ) -> None:
         self.soc = find_soc(soc)
         ub_bytes = self.soc.architecture.ub_bytes if ub_bytes is None else ub_bytes
         self.cores = as_integer(self.soc.cores if cores is None else cores, "Device", "cores")
         self.ub_bytes = as_integer(ub_bytes, "Device", "ub_bytes")
         self.auto_sync = auto_sync
+        self.allow = read_allow(allow)
         self.launches: list[Launch] = []
         if not 1 <= self.cores <= _MAX_CORES:
             raise ValueError(f"Device: cores must be 1 to {_MAX_CORES}, got {cores}")

@@ -2,6 +2,7 @@
 
 import linecache
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,7 +22,29 @@ Kind = Literal[
     "padded-access",
     "leak",
     "stale-cache",
+    "crash",
+    "timeout",
 ]
+
+# No path, label or source line holds these control characters.
+_MARK, _BETWEEN_SPELLINGS = "\x01", "\x02"
+
+
+def api(name: str, in_cpp: str = "") -> str:
+    """Mark a name of the Python API in a message, so that it is spelled for the kernel's language.
+
+    `in_cpp` is the Ascend C spelling of text that is more than one declared name.
+    """
+    return f"{_MARK}{name}{_BETWEEN_SPELLINGS}{in_cpp}{_MARK}"
+
+
+def spelled(text: str, cpp_name: Callable[[str], str] | None = None) -> str:
+    """Spell a message's marked names for Python, or for C++ if `cpp_name` can look them up."""
+    parts = text.split(_MARK)
+    for index in range(1, len(parts), 2):
+        name, _, in_cpp = parts[index].partition(_BETWEEN_SPELLINGS)
+        parts[index] = (in_cpp or cpp_name(name)) if cpp_name else name
+    return "".join(parts)
 
 
 def brief(site: Site) -> str:

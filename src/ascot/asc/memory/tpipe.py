@@ -3,7 +3,7 @@
 import weakref
 
 from ascot.asc.context import current, instance, integer, member
-from ascot.asc.dtypes import DataType
+from ascot.asc.dtypes import DataType, uint8
 from ascot.asc.enums import HardEvent, TPosition
 from ascot.asc.memory.queues import TQueBind
 from ascot.asc.memory.sync import EVENT_IDS
@@ -182,3 +182,9 @@ def get_tpipe_ptr() -> TPipe:
     if not isinstance(core.tpipe, TPipe):
         core.fail("invalid-argument", "This kernel has no TPipe.", "create one first.")
     return core.tpipe
+
+
+def stack_space(core: Core) -> LocalTensor:
+    """Return the part of UB that no buffer uses, where library calls keep their scratch."""
+    spare = Buffer("the unused part of UB", core.ub_top, core.ub_bytes)
+    return LocalTensor.over(spare, TPosition.VECCALC, uint8, spare.start, spare.end - spare.start)

@@ -11,8 +11,9 @@ from ascot.asc.dtypes import int32, uint8
 from ascot.asc.enums import CMPMODE, SelMode
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import BinaryRepeatParams, UnaryRepeatParams
-from ascot.asc.vector.lanes import Lanes, count_or_repeats, dense
+from ascot.asc.vector.lanes import Lanes, count_or_repeats
 from ascot.asc.vector.operands import Operand, check_overlap, destination, dtype_of, forbid_overlap
+from ascot.asc.vector.patterns import dense
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.pipes import V

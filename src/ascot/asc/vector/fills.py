@@ -8,8 +8,9 @@ from ascot.asc.context import current, instance, integer, not_modelled, scalar_o
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import UINT8, BrcbRepeatParams, CopyRepeatParams, UnaryRepeatParams, checked
 from ascot.asc.vector.elementwise import Operation, apply
-from ascot.asc.vector.lanes import Lanes, Mask, count_lanes, count_or_repeats, dense
+from ascot.asc.vector.lanes import Lanes, Mask, count_lanes, count_or_repeats
 from ascot.asc.vector.operands import Operand, check_overlap, destination, dtype_of, forbid_overlap
+from ascot.asc.vector.patterns import dense
 from ascot.sim.pipes import V
 from ascot.sim.soc import ARCH_310P, BLOCK_BYTES, REPEAT_BYTES
 

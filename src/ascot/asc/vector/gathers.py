@@ -9,16 +9,9 @@ from ascot.asc.dtypes import DataType, uint8, uint16, uint32
 from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor
 from ascot.asc.params import UINT16, UINT32, GatherMaskParams, UnaryRepeatParams, checked
 from ascot.asc.vector.comparisons import unpack
-from ascot.asc.vector.lanes import (
-    Mask,
-    Pattern,
-    count_or_repeats,
-    dense,
-    masked_lanes,
-    scattered,
-    strided,
-)
+from ascot.asc.vector.lanes import Mask, count_or_repeats, masked_lanes
 from ascot.asc.vector.operands import Operand, check_overlap, destination, dtype_of, forbid_overlap
+from ascot.asc.vector.patterns import Pattern, dense, scattered, strided
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.pipes import S, V

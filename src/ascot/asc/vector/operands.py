@@ -7,7 +7,8 @@ import numpy as np
 from ascot.asc.context import instance, not_modelled
 from ascot.asc.dtypes import DataType
 from ascot.asc.memory.tensors import LocalTensor, check_aligned
-from ascot.asc.vector.lanes import Lanes, Pattern
+from ascot.asc.vector.lanes import Lanes
+from ascot.asc.vector.patterns import Pattern
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.soc import ARCH_310P, BLOCK_BYTES

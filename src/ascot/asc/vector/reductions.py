@@ -10,16 +10,9 @@ from ascot.asc.dtypes import uint32
 from ascot.asc.enums import ReduceOrder
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import UINT16
-from ascot.asc.vector.lanes import (
-    Lanes,
-    Mask,
-    count_lanes,
-    dense,
-    masked_lanes,
-    require_set_mask,
-    scattered,
-)
+from ascot.asc.vector.lanes import Lanes, Mask, count_lanes, masked_lanes, require_set_mask
 from ascot.asc.vector.operands import Operand, check_finite, check_overlap, dtype_of
+from ascot.asc.vector.patterns import dense, scattered
 from ascot.base.arrays import Array
 from ascot.base.integers import round_up
 from ascot.sim.core import Core

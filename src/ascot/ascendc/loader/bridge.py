@@ -71,6 +71,7 @@ class Bridge:
         """Call the compiled function `entry`, and raise what stopped it, if anything did."""
         self._core.site_is_given = True
         self._core.respell = in_ascend_c
+        self._core.cpp_name = lambda name: (FUNCTIONS | METHODS).get(name, name)
         values = self._arguments.values
         block = _Block(
             ctypes.addressof(self._frame),

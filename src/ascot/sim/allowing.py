@@ -1,0 +1,56 @@
+"""Which findings a user has allowed. They are reported as warnings, and the launch goes on."""
+
+import linecache
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from ascot.sim.findings import Site
+
+# The `gm-race`s in which cores store the same bytes to the same place.
+REDUNDANT_STORE = "redundant-store"
+ALLOWABLE = (
+    *("race", "gm-race", REDUNDANT_STORE, "uninitialized", "out-of-bounds"),
+    *("truncated", "padded-access", "leak", "stale-cache"),
+)
+# Working kernels do these routinely, so they are allowed in other people's code.
+FOREIGN_CODE = frozenset({"padded-access", REDUNDANT_STORE})
+
+_COMMENT = re.compile(r"(?:#|//|/\*).*?ascot\s*:\s*allow\s+([\w\s,-]+)", re.IGNORECASE)
+_everywhere: list[frozenset[str]] = [frozenset()]
+
+
+def _words(text: str) -> list[str]:
+    return text.lower().replace("_", "-").replace(",", " ").split()
+
+
+def read_allow(texts: str | Iterable[str], default: Iterable[str] = ()) -> frozenset[str]:
+    """Add the kinds in texts such as "race,gm-race" to `default`. The word "none" clears it."""
+    words = [
+        word for text in ([texts] if isinstance(texts, str) else texts) for word in _words(text)
+    ]
+    for word in words:
+        if word not in (*ALLOWABLE, "none"):
+            raise ValueError(f"cannot allow {word!r}; choose from {', '.join(ALLOWABLE)} or none")
+    return frozenset(words if "none" in words else (*default, *words)) - {"none"}
+
+
+@contextmanager
+def allowing(kinds: Iterable[str]) -> Iterator[None]:
+    """Allow these kinds in every launch meanwhile, on any device and any thread."""
+    _everywhere.append(_everywhere[-1] | frozenset(kinds))
+    try:
+        yield
+    finally:
+        _everywhere.pop()
+
+
+def allowed_everywhere() -> frozenset[str]:
+    """Return the kinds of all the `allowing` blocks that are open."""
+    return _everywhere[-1]
+
+
+def allowed_on_line(site: Site) -> list[str]:
+    """Return the words after "ascot: allow" in a line's comment."""
+    found = _COMMENT.search(linecache.getline(*site))
+    return _words(found[1]) if found else []
