@@ -17,14 +17,23 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from ascot.base.arrays import Shape
+from ascot.base.dtypes import parse_dtype
 from ascot.catalog import registry
 from ascot.cli.projects import project_meant, users_code
+from ascot.record.given import Given
 from ascot.record.variants import with_variant
 from ascot.runtime.operator import Operator
 
 FAILED_CHECK = 1
 # In a file or pipe there is no edge to wrap at.
 _UNWRAPPED_COLUMNS = 200
+
+
+def _positive(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise ValueError(f"--timeout must be a positive number of seconds, got {seconds:g}")
+    return seconds
+
 
 OperatorNames: TypeAlias = Annotated[
     list[str] | None,
@@ -48,6 +57,36 @@ CoresOption: TypeAlias = Annotated[
 VariantOption: TypeAlias = Annotated[
     str | None, typer.Option("--variant", help="Which of the operator's kernels, such as spec.")
 ]
+ShapesOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option("--shape", metavar="[NAME=]S", help="Sizes, such as 6102,8192 or x=2^22."),
+]
+DtypesOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option("--dtype", metavar="[NAME=]D", help="Such as float32 or x=bf16."),
+]
+AttrsOption: TypeAlias = Annotated[
+    list[str] | None, typer.Option("--attr", metavar="NAME=VALUE", help="An attribute's value.")
+]
+AllowOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option("--allow", metavar="KIND[,KIND]", help="Report these findings, but pass."),
+]
+TimeoutOption: TypeAlias = Annotated[
+    float | None,
+    typer.Option(
+        "--timeout", metavar="SECONDS", callback=_positive, help="For one case or program."
+    ),
+]
+IncludeOption: TypeAlias = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "-I", metavar="DIR", exists=True, file_okay=False, help="Look for headers here too."
+    ),
+]
+DefineOption: TypeAlias = Annotated[
+    list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="Define a macro.")
+]
 
 _MAX_RANK = 32
 _SIZE = re.compile(r"([0-9]{1,19})(?:\^([0-9]{1,2}))?")
@@ -70,6 +109,45 @@ def parse_shape(text: str, max_elements: int) -> Shape:
             f"--shape: {text!r} is past the limit of {_MAX_RANK} axes and {max_elements} elements"
         )
     return tuple(sizes)
+
+
+def _named(text: str) -> tuple[str, str]:
+    """Split "NAME=VALUE". The name is empty if the text has none."""
+    name, equals, value = text.replace("\N{FULLWIDTH EQUALS SIGN}", "=", 1).partition("=")
+    return (name.strip(), value.strip()) if equals else ("", text)
+
+
+def read_given(
+    shapes: Sequence[str] | None,
+    dtypes: Sequence[str] | None,
+    attributes: Sequence[str] | None,
+    max_elements: int,
+) -> Given:
+    """Read `--shape`, `--dtype` and `--attr`.
+
+    A name with several shapes is a list of tensors, and NAME=none leaves a tensor out.
+    """
+    sizes: dict[str, list[Shape]] = {}
+    for name, text in map(_named, shapes or ()):
+        is_absent = name and text.lower() == "none"
+        sizes.setdefault(name, []).extend([] if is_absent else [parse_shape(text, max_elements)])
+    kinds = {name: parse_dtype(text) for name, text in map(_named, dtypes or ())}
+    texts = dict(map(_named, attributes or ()))
+    if "" in texts:
+        raise ValueError(f"--attr: write NAME=VALUE, got {texts['']!r}")
+    bare = sizes.pop("")[-1] if "" in sizes else None
+    return Given(bare, kinds.pop("", None), sizes, kinds, texts)
+
+
+def read_defines(texts: Sequence[str] | None) -> dict[str, str]:
+    """Read `-D`. As for a compiler, a name without a value means 1."""
+    defines = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not (name.strip().isidentifier() and name.isascii()):
+            raise ValueError(f"-D: {name!r} is not the name of a macro")
+        defines[name.strip()] = value if equals else "1"
+    return defines
 
 
 @users_code()
