@@ -157,7 +157,7 @@ def test_cache_follows_content_not_time(load_text, tmp_path, monkeypatch):
         return stored(load_text(f'#include "value.h"\n{store("kValue")}', include_dirs=[include]))
 
     def builds():
-        return {path: path.stat().st_mtime_ns for path in cache.iterdir()}
+        return {path: path.stat().st_mtime_ns for path in cache.glob("objects/*/code.o")}
 
     assert (value_with(1), value_with(2)) == (1, 2)
     before = builds()

@@ -39,7 +39,7 @@ def _jobs(plan: "Build", path: Path, backend: str | None) -> list["Job"]:
 
 
 def _checked_wheel(plan: "Build", path: Path) -> Path:
-    from ascot.ascendc.loader.compiler import has_compiler
+    from ascot.ascendc.loader.toolchain import has_compiler
     from ascot.tools.build import ascend_c, publish, run_examples, write_wheel
 
     with users_code():

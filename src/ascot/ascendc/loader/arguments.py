@@ -3,7 +3,7 @@
 import ctypes
 import itertools
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,10 +60,16 @@ class Arguments:
             )
         self._kernel = kernel
         self.arrays: list[GlobalArray] = []
-        self.values: list[bytes] = [
-            getattr(self, f"_{parameter.kind}")(parameter, value)
-            for parameter, value in zip(parameters, args, strict=True)
-        ]
+        self.values: list[bytes] = []
+        self._positions: dict[GlobalArray, int] = {}
+        for parameter, value in zip(parameters, args, strict=True):
+            self.values.append(getattr(self, f"_{parameter.kind}")(parameter, value))
+
+    def redirect(self, copies: Mapping[GlobalArray, GlobalArray]) -> None:
+        """Pass these copies in place of the arrays that they were made from."""
+        self.arrays = [copies.get(array, array) for array in self.arrays]
+        for array, copy in copies.items():
+            self.values[self._positions[array]] = np.uintp(copy.start).tobytes()
 
     def _wrong_type(self, parameter: Parameter, needed: str, value: object) -> TypeError:
         got = type(value).__name__
@@ -85,6 +91,7 @@ class Arguments:
         if target not in (None, asc.uint8) and not is_tiling and array.dtype != target.numpy:
             raise TypeError(f"{where} points to {C_TYPES[target]}, got an array of {array.dtype}")
         self.arrays.append(array)
+        self._positions[array] = len(self.values)
         return np.uintp(array.start).tobytes()
 
     def _struct(self, parameter: Parameter, value: Any) -> bytes:

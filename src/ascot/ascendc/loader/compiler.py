@@ -1,109 +1,169 @@
-"""Compiling C++ against our headers with the system's compiler, and caching the result."""
+"""Compiling and linking C++ against our headers, through the cache."""
 
+import codecs
 import ctypes
-import hashlib
 import os
-import shlex
-import shutil
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterable, Mapping
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
-import platformdirs
+from ascot.ascendc.loader import toolchain
+from ascot.ascendc.loader.cache import (
+    cache_dir,
+    cached,
+    cached_text,
+    digest,
+    is_whole,
+    recall,
+    remember,
+)
+from ascot.ascendc.loader.prelude import END_HEADER, prelude_flags, split_prelude
+from ascot.ascendc.loader.support import support
+from ascot.ascendc.loader.toolchain import LINK_FLAGS, CompileError, Compiler, find_compiler
 
 INCLUDE_DIR = Path(__file__).parents[1] / "include"
+HOST_INCLUDE_DIR = Path(__file__).parents[2] / "cann" / "include"
 
-_COMPILE_FLAGS = (
-    # A kernel spends its time in the simulator, so optimising would only slow the load.
-    *("-O0", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"),
-    # Kernels pun types and narrow in braces freely, and the chip fuses no scalar multiply-add.
-    *("-w", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off"),
-    # Handled in include/ascot/entry.h.
-    "-fsanitize=integer-divide-by-zero,signed-integer-overflow,null,return",
-)
-# Clang's "bounds" has a second check, which traps.
-_CLANG_FLAGS = ("-std=c++17", "-fsanitize=array-bounds")
-# Kernels are C++17, but call `Add<T>(...)` with no namespace, which g++ allows only in C++20.
-_GCC_FLAGS = ("-std=c++20", "-fsanitize=bounds")
-# Dropping what no entry point reaches lets a file keep host code that calls CANN's runtime.
-_LINK_FLAGS = ("-shared", "-Wl,-dead_strip" if sys.platform == "darwin" else "-Wl,--gc-sections")
-_MAX_MESSAGE_LINES = 60
+_INCLUDED = re.compile(rb'^# 1 "([^<\n].*)" 1\b', re.MULTILINE)
+_SEARCH_VARIABLES = "CPATH", "CPLUS_INCLUDE_PATH"
 
 
-class CompileError(ValueError):
-    """The compiler refused a source file. The text holds its message."""
+@dataclass(frozen=True)
+class Options:
+    """How to compile a file.
 
-
-def cache_dir() -> Path:
-    """Return the folder that keeps builds. It may not exist yet."""
-    return Path(
-        os.environ.get("ASCOT_CACHE_DIR") or platformdirs.user_cache_dir("ascot")
-    ).absolute()
-
-
-def preprocess(source: Path, defines: Mapping[str, str], include_dirs: Iterable[Path]) -> str:
-    """Return `source` with kernel_operator.h and every other header and macro expanded."""
-    return _run(
-        source,
-        *("-std=c++17", "-E", "-w", "-include", str(INCLUDE_DIR / "kernel_operator.h")),
-        *(f"-D{name}={value}" for name, value in defines.items()),
-        # Ours come first, so that a CANN include folder may be on the list.
-        *(f"-I{directory}" for directory in (INCLUDE_DIR, *include_dirs)),
-        *("-x", "c++", str(source)),
-    )
-
-
-def build(source: Path, preprocessed: str) -> ctypes.CDLL:
-    """Compile and load the preprocessed text of `source`, unless the cache has it already.
-
-    Only functions marked ASCOT_EXPORT are visible.
+    The headers named in `prelude` are included first, and precompiled. The files in `includes`
+    follow them, and are not.
     """
-    command = _compiler()
-    program = os.stat(command[0])
-    flags = _COMPILE_FLAGS + (_CLANG_FLAGS if "CompiledByClang" in preprocessed else _GCC_FLAGS)
-    recipe = (command, program.st_size, program.st_mtime_ns, flags, _LINK_FLAGS)
-    text = os.fsencode(preprocessed)
-    cache = cache_dir()
-    library = cache / f"{hashlib.sha256(repr(recipe).encode() + text).hexdigest()}.so"
-    if not library.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
-            unit, compiled, linked = (Path(scratch, f"kernel.{end}") for end in ("ii", "o", "so"))
-            unit.write_bytes(text)
-            _run(source, *flags, "-c", str(unit), "-o", str(compiled))
-            _run(source, *_LINK_FLAGS, str(compiled), "-o", str(linked))
-            linked.replace(library)
+
+    defines: Mapping[str, str] = field(default_factory=dict)
+    include_dirs: Sequence[Path] = ()
+    prelude: Sequence[str] = ()
+    includes: Sequence[Path | str] = ()
+    flags: Sequence[str] = ()
+
+
+class Rewrite(Protocol):
+    """Turns a file's preprocessed text into plain C++. Its repr must say all that it depends on."""
+
+    def __call__(self, text: str, prelude: str) -> tuple[str, Any]:
+        """Return the text to compile, and notes on it that JSON can hold."""
+
+
+class Compiled(NamedTuple):
+    """An object file, the notes of its `Rewrite`, and every file that it was made from."""
+
+    object: Path
+    notes: Any
+    files: list[str]
+
+
+def compile_source(source: Path, options: Options, rewrite: Rewrite | None = None) -> Compiled:
+    """Compile one file. If none of its inputs has changed, no compiler runs."""
+    compiler = find_compiler()
+    flags = (*compiler.flags, *options.flags)
+
+    def make(prelude: bytes, text: bytes) -> tuple[Path, Any]:
+        notes = None
+        if rewrite:
+            rewritten, notes = rewrite(os.fsdecode(text), os.fsdecode(prelude))
+            text = os.fsencode(rewritten)
+        return _compile_text(source, prelude, text, compiler, flags), notes
+
+    return Compiled(*_from_text(source, options, (flags, rewrite), make))
+
+
+def preprocess(source: Path, options: Options) -> str:
+    """Return a file's text after its prelude, with headers and macros expanded. It is cached."""
+
+    def make(prelude: bytes, text: bytes) -> tuple[Path, None]:
+        return cached_text("expanded.ii", os.fsdecode(text)), None
+
+    return os.fsdecode(_from_text(source, options, "the text", make)[0].read_bytes())
+
+
+def _from_text(
+    source: Path, options: Options, recipe: object, make: Callable[[bytes, bytes], tuple[Path, Any]]
+) -> tuple[Path, Any, list[str]]:
+    """Return what `make` gives for a file's prelude and text, and the files that were read."""
+    compiler = find_compiler()
+    arguments = _preprocessor_arguments(source.absolute(), options)
+    key = digest(compiler, arguments, recipe, [*map(os.environ.get, _SEARCH_VARIABLES)])
+    if (known := recall(key)) and is_whole(cache_dir() / known[0]):
+        return cache_dir() / known[0], known[1], known[2]
+    started = time.time_ns()
+    with toolchain.while_compiling():
+        preprocessed = compiler.run(source, *arguments)
+        made, notes = make(*split_prelude(preprocessed, compiler))
+    included = (codecs.escape_decode(name)[0] for name in set(_INCLUDED.findall(preprocessed)))
+    files = [str(source.absolute()), *sorted(map(os.fsdecode, included))]
+    # A header that is added to one of these folders could hide one that was used.
+    folders = {*map(os.path.dirname, files), *map(str, options.include_dirs)}
+    rewriters = map(str, Path(__file__).parent.glob("*.py"))
+    value = [str(made.relative_to(cache_dir())), notes, files]
+    remember(key, value, [*files, *rewriters], folders, started)
+    return made, notes, files
+
+
+def _preprocessor_arguments(source: Path, options: Options) -> list[str]:
+    # Ours come first, so that a CANN include folder may be on the list.
+    folders = INCLUDE_DIR, HOST_INCLUDE_DIR, *options.include_dirs
+    # The compiler would look for a bare name in the working directory first.
+    first = (
+        next((ours / name for ours in folders[:2] if (ours / name).is_file()), name)
+        for name in (*options.prelude, END_HEADER, *options.includes)
+    )
+    return [
+        *("-std=c++17", "-E", "-w", *options.flags),
+        *(word for name in first for word in ("-include", str(name))),
+        *(f"-D{name}={value}" for name, value in options.defines.items()),
+        *(f"-I{folder.absolute()}" for folder in folders),
+        *("-x", "c++", str(source)),
+    ]
+
+
+def _compile_text(
+    source: Path, prelude: bytes, text: bytes, compiler: Compiler, flags: Sequence[str]
+) -> Path:
+    def make(draft: Path) -> None:
+        first = prelude_flags(prelude, compiler, flags)
+        compiler.run(source, *flags, *first, "-c", "-x", "c++", "-", "-o", draft, text=text)
+
+    return cached(cache_dir() / "objects" / digest(compiler, flags, prelude, text) / "code.o", make)
+
+
+def link(objects: Sequence[Path], libraries: Iterable[str] = (), flags: Iterable[str] = ()) -> Path:
+    """Link objects into a shared library. Each of `libraries` is a name for -l, or a file."""
+    compiler = find_compiler()
+    arguments = [
+        *(*LINK_FLAGS, *map(str, objects), *flags),
+        *(os.path.abspath(name) if os.path.isfile(name) else f"-l{name}" for name in libraries),
+    ]
+    # What is in the cache is named after its content, and any other file may change.
+    theirs = [Path(word) for word in arguments if os.path.isfile(word)]
+    contents = [path.read_bytes() for path in theirs if not path.is_relative_to(cache_dir())]
+
+    def make(draft: Path) -> None:
+        with toolchain.while_compiling():
+            compiler.run("the program", *arguments, "-o", draft)
+
+    key = digest(compiler, arguments, *contents)
+    return cached(cache_dir() / "libraries" / key / "code.so", make)
+
+
+def build_library(sources: Iterable[Path], options: Options, libraries: Iterable[str] = ()) -> Path:
+    """Compile plain C++ files, and link them into a shared library."""
+    return link([compile_source(source, options).object for source in sources], libraries)
+
+
+def open_library(library: Path, subject: object = "the code") -> ctypes.CDLL:
+    """Load a library that `link` made. Only functions marked ASCOT_EXPORT are visible."""
+    support()
     try:
         return ctypes.CDLL(str(library))
     except OSError as error:
-        raise CompileError(f"{source} compiles but does not load: {error}") from None
-
-
-def has_compiler() -> bool:
-    """Say whether there is a C++ compiler to build with."""
-    try:
-        _compiler()
-    except FileNotFoundError:
-        return False
-    return True
-
-
-def _compiler() -> list[str]:
-    chosen = shlex.split(os.environ.get("CXX", ""))
-    for name in chosen[:1] or ["clang++", "g++"]:  # Huawei's compiler is a clang
-        if program := shutil.which(name):
-            return [program, *chosen[1:]]
-    missing = f"CXX is {chosen[0]!r}, which is not a program" if chosen else "found no C++ compiler"
-    raise FileNotFoundError(f"load: {missing}; install g++ or clang++, or name one in CXX")
-
-
-def _run(source: Path, *arguments: str) -> str:
-    done = subprocess.run([*_compiler(), *arguments], capture_output=True, check=False)
-    if done.returncode:
-        lines = done.stderr.decode(errors="replace").splitlines()
-        if len(lines) > _MAX_MESSAGE_LINES:
-            lines[_MAX_MESSAGE_LINES:] = [f"... and {len(lines) - _MAX_MESSAGE_LINES} more lines"]
-        raise CompileError("\n".join([f"{source} does not compile:", *lines]))
-    return os.fsdecode(done.stdout)
+        reason = str(error).removeprefix(f"{library}: ")
+        raise CompileError(f"{subject} compiles but does not load: {reason}") from None

@@ -1,26 +1,38 @@
 """Finding the `__global__` functions in preprocessed source, and making them callable."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-_MARKER = "ascot_entry_point"
-_MARK = re.compile(rf"{_MARKER}\s*@([^@]*)@")
+from ascot.ascendc.loader.marks import (
+    ENTRY,
+    LITERAL,
+    Edit,
+    apply_edits,
+    bodies,
+    cube_check,
+    device_edits,
+    is_in_c_library,
+    launch_brackets,
+    removal,
+    set_apart,
+)
 
-_LITERAL = r""" "(?:\\.|[^"\\\n])*" | '(?:\\[^'\n]+|\\'|[^'\\\n])' """
-_TOKEN = re.compile(rf"{_LITERAL} | [{{}};]", re.VERBOSE)
-_NOT_DEVICE_CODE = re.compile(rf"({_LITERAL}) | {_MARK.pattern} | <<<[^;{{}}]*?>>>", re.VERBOSE)
-_NOISE = re.compile(r"^#.*|__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)", re.MULTILINE)
+UNNAMED = "(unnamed)"
+
+_MARK = re.compile(rf"{ENTRY}\s*@([^@]*)@")
+_TOKEN = re.compile(rf"{LITERAL} | [{{}};]", re.VERBOSE)
+_NOISE = re.compile(
+    r"^#.*|__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)|ascot_(device_code|cores)\s*@[^@]*@",
+    re.MULTILINE,
+)
 _NAMESPACE = re.compile(r"\bnamespace\s+([\w:]+)\s*$")
 _DEFINITION = re.compile(
     r"(?:template\s*<(?P<template>.+)>)?[^<>()]*?(?P<name>\w+)\s*\((?P<parameters>.*)\)[\w\s]*",
     re.DOTALL,
 )
-
-
-def global_macro(template_args: Sequence[str]) -> dict[str, str]:
-    """Define `__global__` as a mark that holds the arguments, so that their macros expand."""
-    return {"__global__": f"{_MARKER} @{', '.join(template_args)}@"}
 
 
 class Entry(NamedTuple):
@@ -47,7 +59,7 @@ def find_entries(text: str) -> Iterator[Entry]:
             head = _NOISE.sub("", text[start : token.start()])
             mark = _MARK.search(head)
             if mark and (found := _DEFINITION.fullmatch(head.replace(mark[0], "").strip())):
-                names = [_declared_name(each) for each in _split(found["parameters"])]
+                names = parameter_names(found["parameters"])
                 template = _split(found["template"] or "")
                 instance = f"<{mark[1]}>" if template else ""
                 yield Entry("".join(scopes), found["name"], names, template, instance)
@@ -70,38 +82,47 @@ def _split(text: str) -> list[str]:
     return [" ".join(part.split()) for part in parts if part.strip() not in ("", "void")]
 
 
+def parameter_names(parameters: str) -> list[str]:
+    """Return the names that a parameter list declares, with UNNAMED where it has none."""
+    return [_declared_name(each) for each in _split(_NOISE.sub("", parameters))]
+
+
 def _declared_name(parameter: str) -> str:
     found = re.search(r"[\s*&](\w+)\s*(\[.*)?$", parameter.partition("=")[0])
-    return found[1] if found else "(unnamed)"
+    return found[1] if found else UNNAMED
 
 
-def _set_apart(text: str, name: str) -> tuple[str, str]:
-    """Rename an entry point if an earlier function has its name, as the C library's `abs` has."""
-    start = text.index(_MARKER)
-    if not re.search(rf"{name}(?<!\w{name})\s*\(", text[:start]):
-        return text, name
-    declared = rf"{_MARK.pattern}[^;{{}}]*?\b{name}(?=\s*[(<])"
-    launched = rf"\b{name}(?=\s*(<[^;{{}}]*>\s*)?<<<)"
-    return text[:start] + re.sub(
-        f"{declared}|{launched}", r"\g<0>_entry_point", text[start:]
-    ), f"{name}_entry_point"
+@dataclass(frozen=True)
+class ExportEntries:
+    """The rewrite that exports `ascot_parameters_N` and `ascot_run_N` for the Nth entry point.
 
-
-def callable_source(text: str, entries: Sequence[Entry]) -> str:
-    """Return plain C++ that exports `ascot_parameters_N` and `ascot_run_N` for the Nth entry.
-
-    A host function's `kernel<<<...>>>(...)` becomes a plain call, which nothing makes.
+    Only those that `template_args` fit are exported. The notes have the fields of all. A host
+    function's `kernel<<<...>>>(...)` becomes a plain call, which nothing makes.
     """
-    lines = ['# 1 "<entry points>"']
-    export = 'extern "C" __attribute__((visibility("default")))'
-    for number, entry in enumerate(entries):
-        text, name = _set_apart(text, entry.name)
-        function = f"&::{entry.scope}{name}{entry.instance}"
-        lines += [
-            f"{export} const void* ascot_parameters_{number}() "
-            f"{{ return ::ascot::ParametersOf({function}); }}",
-            f"{export} bool ascot_run_{number}(const ::ascot::Block* block) "
-            f"{{ return ::ascot::Run({function}, block); }}",
-        ]
-    text = _NOT_DEVICE_CODE.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
-    return "\n".join([text, *lines, ""])
+
+    template_args: tuple[str, ...]
+
+    def __call__(self, text: str, prelude: str) -> tuple[str, list[Entry]]:
+        entries = list(find_entries(text))
+        lines = ['# 1 "<entry points>"']
+        export = 'extern "C" __attribute__((visibility("default")))'
+        earlier, renamed = prelude + text.partition(ENTRY)[0], set()
+        for number, entry in enumerate(entries):
+            name = entry.name
+            if is_in_c_library(name) or re.search(rf"{name}(?<!\w{name})\s*\(", earlier):
+                renamed.add(name)
+                name += "_entry_point"
+            if entry.takes(self.template_args):
+                function = f"&::{entry.scope}{name}{entry.instance}"
+                lines += [
+                    f"{export} const void* ascot_parameters_{number}() "
+                    f"{{ return ::ascot::ParametersOf({function}); }}",
+                    f"{export} bool ascot_run_{number}(const ::ascot::Block* block) "
+                    f"{{ return ::ascot::RunEntry({function}, block); }}",
+                ]
+        text = functools.reduce(set_apart, sorted(renamed), text)
+        found = list(bodies(text))
+        edits = device_edits(text, found)
+        edits += [Edit(each.opens + 1, each.opens + 1, cube_check(text, each)) for each in found]
+        edits += [removal(text, *each.span()) for each in launch_brackets(text)]
+        return "\n".join([apply_edits(text, edits), *lines, ""]), entries

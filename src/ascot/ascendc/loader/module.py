@@ -11,11 +11,11 @@ from typing import Any, NamedTuple, NoReturn
 
 from ascot import asc
 from ascot.ascendc.loader.arguments import Arguments, Parameter, read_parameters
-from ascot.ascendc.loader.bridge import Bridge
-from ascot.ascendc.loader.compiler import build, preprocess
-from ascot.ascendc.loader.entries import callable_source, find_entries, global_macro
-from ascot.ascendc.loader.options import architecture_macros, template_argument, user_macros
-from ascot.sim.device import active_device, default_device, run_kernel
+from ascot.ascendc.loader.compiler import Options, compile_source, link, open_library
+from ascot.ascendc.loader.entries import Entry, ExportEntries
+from ascot.ascendc.loader.launching import launch
+from ascot.ascendc.loader.options import kernel_options, template_argument, user_macros
+from ascot.sim.device import active_device, default_device
 from ascot.sim.launch import Launch
 from ascot.sim.soc import Architecture
 
@@ -30,13 +30,10 @@ class _Compiled(NamedTuple):
 class Module:
     """A loaded file. Each of its `__global__` functions is an attribute."""
 
-    def __init__(
-        self, path: Path, macros: dict[str, str], include_dirs: list[Path], template_args: list[str]
-    ) -> None:
+    def __init__(self, path: Path, options: Options, template_args: Sequence[str] = ()) -> None:
         self._path = path
-        self._macros = macros
-        self._include_dirs = include_dirs
-        self._template_args = template_args
+        self._options = options
+        self._template_args = list(template_args)
         self._builds: dict[Architecture, dict[str, _Compiled]] = {}
         self._entries()
 
@@ -48,14 +45,11 @@ class Module:
         return self._builds[architecture]
 
     def _compile(self, architecture: Architecture) -> dict[str, _Compiled]:
-        macros = (
-            architecture_macros(architecture) | self._macros | global_macro(self._template_args)
-        )
-        text = preprocess(self._path, macros, self._include_dirs)
+        options = kernel_options(self._options, architecture, self._template_args)
+        made = compile_source(self._path, options, ExportEntries(tuple(self._template_args)))
         linecache.checkcache()  # findings quote their line, and the file may have been edited
-        found = list(find_entries(text))
+        found = [Entry(*fields) for fields in made.notes]
         entries = [entry for entry in found if entry.takes(self._template_args)]
-        library = build(self._path, callable_source(text, entries))
         if not found:
             raise ValueError(f"load: {self._path} defines no __global__ function")
         if not entries or (self._template_args and not any(entry.template for entry in entries)):
@@ -66,8 +60,10 @@ class Module:
                 for entry in found
             )
             raise ValueError(f"load: template_args is {self._template_args}, but {needs}")
+        library = open_library(link([made.object]), self._path)
         compiled = {}
-        for number, entry in enumerate(entries):
+        for entry in entries:
+            number = found.index(entry)
             if entry.name in compiled:
                 raise ValueError(f"load: {self._path} has two entry points named {entry.name}")
             run, describe = library[f"ascot_run_{number}"], library[f"ascot_parameters_{number}"]
@@ -116,7 +112,9 @@ class EntryPoint:
     def __getitem__(self, blocks: int | tuple[int, object]) -> Callable[..., Launch]:
         return functools.partial(self._launch, blocks[0] if isinstance(blocks, tuple) else blocks)
 
-    def _launch(self, blocks: int, /, *args: Any, tiling_key: int = 0, **named: Any) -> Launch:
+    def _launch(
+        self, blocks: int, /, *args: Any, tiling_key: int = 0, auto_sync: bool = True, **named: Any
+    ) -> Launch:
         name = self.__name__
         if named:
             raise TypeError(f"{name}: C++ arguments go by position, but got {', '.join(named)}=")
@@ -125,7 +123,7 @@ class EntryPoint:
         key = asc.Field(asc.uint64).convert(tiling_key, f"{name}: tiling_key")
         caller = sys._getframe(1)
         site = caller.f_code.co_filename, caller.f_lineno
-        return run_kernel(name, lambda core: Bridge(core, arguments, key).run(run), blocks, site)
+        return launch(name, run, arguments, key, blocks, site, auto_sync)
 
 
 def load(
@@ -152,4 +150,4 @@ def load(
         if not directory.is_dir():
             raise FileNotFoundError(f"load: include_dirs has {directory}, which is not a folder")
     arguments = list(map(template_argument, template_args))
-    return Module(source, user_macros(defines or {}, tiling), directories, arguments)
+    return Module(source, Options(user_macros(defines or {}, tiling), directories), arguments)

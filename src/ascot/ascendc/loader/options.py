@@ -1,11 +1,14 @@
 """Turning `load`'s options, and the chip's architecture, into macros and C++ text."""
 
 import numbers
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ascot import asc
+from ascot.ascendc.loader import marks
+from ascot.ascendc.loader.compiler import Options
 from ascot.ascendc.names import C_TYPES
 from ascot.ascendc.struct_source import struct_definition
 from ascot.base.dtypes import BOOL, parse_dtype
@@ -27,6 +30,22 @@ _DT_NAMES = {"half": "DT_FLOAT16", "bfloat16_t": "DT_BF16"} | {
 def architecture_macros(architecture: Architecture) -> dict[str, str]:
     """Return the macros by which a kernel tells which chip it is compiled for."""
     return {"__NPU_ARCH__": str(architecture.number), **_ARCHITECTURE_MACROS[architecture]}
+
+
+def kernel_options(
+    options: Options, architecture: Architecture, template_args: Sequence[str] = ()
+) -> Options:
+    """Add to `options` what a file of Ascend C needs: the kernel API, and the marks to rewrite."""
+    return replace(
+        options,
+        defines={
+            **architecture_macros(architecture),
+            **options.defines,
+            **marks.global_macro(template_args),
+        },
+        prelude=("kernel_operator.h", *options.prelude),
+        includes=(marks.HEADER, *options.includes),
+    )
 
 
 def user_macros(defines: Mapping[str, object], tiling: type[asc.Struct] | None) -> dict[str, str]:

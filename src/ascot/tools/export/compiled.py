@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from ascot import asc, ascendc
-from ascot.ascendc.loader.compiler import build, cache_dir, preprocess
+from ascot.ascendc.loader.cache import cache_dir
+from ascot.ascendc.loader.compiler import Options, build_library, open_library
 from ascot.ascendc.loader.module import Module
 from ascot.base.arrays import Shape
 from ascot.base.dtypes import DType, native
@@ -51,7 +52,8 @@ class CompiledExport:
 
     @cached_property
     def _host(self) -> ctypes.CDLL:
-        return build(self._folder / _PROBE, preprocess(self._folder / _PROBE, {}, []))
+        options = Options(prelude=["kernel_operator.h"])
+        return open_library(build_library([self._folder / _PROBE], options))
 
     def __getitem__(self, blocks: int) -> Callable[..., Any]:
         return partial(self._launch, blocks)

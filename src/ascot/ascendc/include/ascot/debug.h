@@ -1,7 +1,9 @@
 // printf, DumpTensor and assertions. A failed assertion is a finding at its line.
 #pragma once
 
-#include <cstdio>  // before printf becomes a macro
+#include <assert.h>
+
+#include <cstdio>
 
 #include "tensors.h"
 
@@ -31,10 +33,17 @@ T Printable(Element<Tensor, T> element) {
   return element;
 }
 
+[[noreturn]] inline void FailAssertion(Site site, const char* message) {
+  if (running) Fail(site, "invalid-argument", message);
+  ascot_fail({site.file, uintptr_t(site.line), "invalid-argument", message, ""});
+}
+
 }  // namespace ascot
 
+// The loader puts this in place of `printf` in kernels. The host may call a kernel's function too.
 template <class... Args>
 void AscotPrintf(ascot::Format format, const Args&... args) {
+  if (!ascot::running) return void(printf(format.text, ascot::Printable(args)...));
   ascot::Call(format.site, "printf", format.text, ascot::Printable(args)...);
 }
 
@@ -45,6 +54,7 @@ using ::AscotPrintf;
 namespace AscendC {
 
 using ::AscotPrintf;
+using ::printf;
 
 template <template <class> class Tensor, class T>
 void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ASCOT_SITE) {
@@ -68,16 +78,12 @@ inline void Trap(ASCOT_SITE) { ascot::Fail(site, "invalid-argument", "The kernel
 
 }  // namespace AscendC
 
-// A macro, because an overload of the C library's printf would be ambiguous.
-#define printf(...) AscotPrintf(__VA_ARGS__)
 #define PRINTF(...) AscotPrintf(__VA_ARGS__)
 #define KERNEL_LOG(...)  // prints nothing on a chip
 
 #define ASCOT_ASSERT(text, ...) \
-  ((__VA_ARGS__) ? void()       \
-                 : ::ascot::Fail(::ascot::Site(), "invalid-argument", "Assertion failed: " text))
+  ((__VA_ARGS__) ? void() : ::ascot::FailAssertion(::ascot::Site(), "Assertion failed: " text))
 #define ASSERT(...) ASCOT_ASSERT(#__VA_ARGS__, __VA_ARGS__)
 #define ASCENDC_DEBUG_ASSERT(condition, ...) ASCOT_ASSERT(#condition, condition)
 #define ASCENDC_ASSERT(condition, ...) ASCOT_ASSERT(#condition, condition)
 #define ascendc_assert(condition, ...) ASCOT_ASSERT(#condition, condition)
-#define assert(condition, ...) ASCOT_ASSERT(#condition, condition)

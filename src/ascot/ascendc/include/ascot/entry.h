@@ -1,4 +1,4 @@
-// How Python learns an entry point's parameters and runs it, and the compiler's own checks.
+// How Python learns an entry point's parameters and runs it.
 #pragma once
 
 #include <cxxabi.h>
@@ -6,10 +6,8 @@
 #include <exception>
 #include <utility>
 
+#include "host.h"
 #include "system.h"
-
-// Makes a function visible to ctypes.
-#define ASCOT_EXPORT extern "C" __attribute__((visibility("default")))
 
 namespace ascot {
 
@@ -88,47 +86,20 @@ bool Run(void (*kernel)(Args...), const Block* block) {
   return !std::exchange(running, nullptr)->stopped;
 }
 
-#ifdef __clang__
-struct CompiledByClang;  // tells compiler.py which flags to use
-#endif
-
-// What -fsanitize passes to a handler starts with this.
-struct Location {
-  const char* file;
-  uint32_t line;
-};
-
 // Compilers assume that their checks never throw, so these findings cannot unwind.
-[[noreturn]] inline void Fault(const void* data, const char* kind, const char* message) {
-  const auto* location = static_cast<const Location*>(data);
+[[noreturn]] inline void StopWith(const Fault& fault) {
   try {
-    Fail(Site(location->file, location->line), kind, message);
+    Fail(Site(fault.file, fault.line), fault.kind, fault.message, fault.fix);
   } catch (Stop) {
   }
   Escape();
 }
 
-}  // namespace ascot
+// Runs one block, with the compiler's checks able to stop it.
+template <class... Args>
+bool RunEntry(void (*kernel)(Args...), const Block* block) {
+  ascot_set_stopper(StopWith);
+  return Run(kernel, block);
+}
 
-// Scalar faults that would crash the process become findings, with no sanitizer library.
-#define ASCOT_HANDLER(name) extern "C" __attribute__((used)) inline void __ubsan_handle_##name
-ASCOT_HANDLER(divrem_overflow)(void* data, void*, void* divisor) {
-  ascot::Fault(data, "invalid-argument",
-               divisor ? "This divides the lowest integer by -1, which overflows."
-                       : "This divides an integer by zero.");
-}
-ASCOT_HANDLER(type_mismatch_v1)(void* data, void*) {
-  ascot::Fault(data, "invalid-argument", "This uses a null pointer.");
-}
-ASCOT_HANDLER(out_of_bounds)(void* data, void*) {
-  ascot::Fault(data, "out-of-bounds", "This index is outside its C array.");
-}
-ASCOT_HANDLER(missing_return)(void* data) {
-  ascot::Fault(data, "invalid-argument", "This function ends without returning its value.");
-}
-// Other signed overflows wrap.
-ASCOT_HANDLER(add_overflow)(void*, void*, void*) {}
-ASCOT_HANDLER(sub_overflow)(void*, void*, void*) {}
-ASCOT_HANDLER(mul_overflow)(void*, void*, void*) {}
-ASCOT_HANDLER(negate_overflow)(void*, void*) {}
-#undef ASCOT_HANDLER
+}  // namespace ascot

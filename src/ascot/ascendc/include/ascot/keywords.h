@@ -24,7 +24,7 @@
 
 #define GM_ADDR __gm__ uint8_t*
 
-// Every block is a vector core.
+// Every block is a vector core. The loader stops a kernel that asks for a cube: see marks.h.
 #define KERNEL_TASK_TYPE_DEFAULT(type)
 #define KERNEL_TASK_TYPE(key, type)
 #define ASCEND_IS_AIV constexpr(true)
