@@ -9,9 +9,9 @@ from helpers.kernels import VECIN, findings, queue, ub
 from ascot import asc
 
 MISUSES = [
-    (lambda t: asc.abs(t, t, cnt=3), "the call got an unexpected keyword argument 'cnt'"),
-    (lambda t: asc.reduce_sum(t, t, t, n=3), "the call got an unexpected keyword argument 'n'"),
-    (lambda t: asc.abs(t, t, 1, 2, 3, 4, 5), "the call has too many"),
+    (lambda t: asc.abs(t, t, cnt=3), "No form of abs takes (LocalTensor, LocalTensor, cnt=)"),
+    (lambda t: asc.reduce_sum(t, t, t, n=3), "reduce_sum(dst, src, shared_tmp_buffer, count,"),
+    (lambda t: asc.abs(t, t, 1, 2, 3, 4, 5), "No form of abs"),
     (lambda t: t.reinterpret_cast("flaot"), "flaot"),
     (lambda t: asc.LocalTensor(None), "None"),
     (lambda t: queue(asc.TPipe(), VECIN, 1, 32).alloc_tensor(32), "32 is not a dtype"),

@@ -92,7 +92,6 @@ CALLS = {
         lambda a, b, x: twice("enque", "enque"),
     ],
     "unsupported": [
-        lambda a, b, x: asc.abs(a, b, 64, 1, UNARY(), is_set_mask=False),
         lambda a, b, x: asc.bitwise_not(*[a.reinterpret_cast(asc.int32)] * 2, 8),
         lambda a, b, x: asc.data_copy(a, x, asc.DataCopyParams(1, 1), object()),
         lambda a, b, x: asc.TQueBind(VECIN, VECIN, 1),

@@ -162,8 +162,10 @@ def test_scalars_keep_their_bits(module):
 
 
 def test_the_name_table_covers_the_kernel_api():
-    python_only = {"jit", "number", "adv.get_select_with_bytes_mask_max_min_tmp_size"}
+    python_only = {"jit", "number"}
     public = [*asc.__all__, *(f"adv.{name}" for name in asc.adv.__all__)]
     values = {name: operator.attrgetter(name)(asc) for name in public}
     functions = {name for name, value in values.items() if type(value) is type(run)}
-    assert functions - python_only == set(names.FUNCTIONS)
+    on_the_host = {name for name in functions if name.startswith("adv.get_")}
+    declared = {entry.function for entry in names.ENTRIES.values()}
+    assert [n for n in functions - python_only - on_the_host if values[n] not in declared] == []

@@ -1,6 +1,6 @@
 """The kernel API: Ascend C's vector programming model, under the names that pyasc gives it."""
 
-from ascot.asc import adv
+from ascot.asc import adv, memory, vector
 from ascot.asc.dtypes import (
     DataType,
     bfloat16,
@@ -22,25 +22,18 @@ from ascot.asc.enums import (
     CMPMODE,
     CacheLine,
     DcciDst,
+    GatherMaskMode,
     HardEvent,
+    MaskMode,
     PipeID,
     ReduceOrder,
+    ReduceType,
     RoundMode,
     SelMode,
     TPosition,
 )
 from ascot.asc.kernels import ConstExpr, get_block_idx, get_block_num, jit, static_range
-from ascot.asc.memory.copies import data_copy, data_copy_pad
-from ascot.asc.memory.queues import TQue, TQueBind
-from ascot.asc.memory.sync import (
-    data_cache_clean_and_invalid,
-    pipe_barrier,
-    set_flag,
-    sync_all,
-    wait_flag,
-)
-from ascot.asc.memory.tensors import GlobalAddress, GlobalTensor, LocalTensor
-from ascot.asc.memory.tpipe import TBuf, TPipe, get_tpipe_ptr
+from ascot.asc.memory import *  # noqa: F403
 from ascot.asc.params import (
     BinaryRepeatParams,
     BrcbRepeatParams,
@@ -54,45 +47,7 @@ from ascot.asc.params import (
 )
 from ascot.asc.printing import dump_tensor, printf
 from ascot.asc.structs import Field, Struct, StructField
-from ascot.asc.vector.arithmetic import (
-    abs,
-    add,
-    adds,
-    axpy,
-    bitwise_and,
-    bitwise_not,
-    bitwise_or,
-    div,
-    exp,
-    leaky_relu,
-    ln,
-    max,
-    maxs,
-    min,
-    mins,
-    mul,
-    muls,
-    reciprocal,
-    relu,
-    rsqrt,
-    shift_left,
-    shift_right,
-    sqrt,
-    sub,
-)
-from ascot.asc.vector.casts import cast
-from ascot.asc.vector.comparisons import compare, compare_scalar, select
-from ascot.asc.vector.fills import brcb, copy, create_vec_index, duplicate, transpose
-from ascot.asc.vector.gathers import gather, gather_mask
-from ascot.asc.vector.reductions import (
-    block_reduce_sum,
-    reduce_max,
-    reduce_min,
-    reduce_sum,
-    whole_reduce_max,
-    whole_reduce_min,
-    whole_reduce_sum,
-)
+from ascot.asc.vector import *  # noqa: F403
 
 __all__ = [
     "CMPMODE",
@@ -108,92 +63,40 @@ __all__ = [
     "DataType",
     "DcciDst",
     "Field",
+    "GatherMaskMode",
     "GatherMaskParams",
-    "GlobalAddress",
-    "GlobalTensor",
     "HardEvent",
-    "LocalTensor",
+    "MaskMode",
     "PipeID",
     "ReduceOrder",
+    "ReduceType",
     "RoundMode",
     "SelMode",
     "Struct",
     "StructField",
-    "TBuf",
-    "TPipe",
     "TPosition",
-    "TQue",
-    "TQueBind",
     "UnaryRepeatParams",
-    "abs",
-    "add",
-    "adds",
     "adv",
-    "axpy",
     "bfloat16",
-    "bitwise_and",
-    "bitwise_not",
-    "bitwise_or",
-    "block_reduce_sum",
-    "brcb",
-    "cast",
-    "compare",
-    "compare_scalar",
-    "copy",
-    "create_vec_index",
-    "data_cache_clean_and_invalid",
-    "data_copy",
-    "data_copy_pad",
-    "div",
     "dump_tensor",
-    "duplicate",
-    "exp",
     "float16",
     "float32",
     "float64",
-    "gather",
-    "gather_mask",
     "get_block_idx",
     "get_block_num",
-    "get_tpipe_ptr",
     "half",
     "int8",
     "int16",
     "int32",
     "int64",
     "jit",
-    "leaky_relu",
-    "ln",
-    "max",
-    "maxs",
-    "min",
-    "mins",
-    "mul",
-    "muls",
     "number",
-    "pipe_barrier",
     "printf",
-    "reciprocal",
-    "reduce_max",
-    "reduce_min",
-    "reduce_sum",
-    "relu",
-    "rsqrt",
-    "select",
-    "set_flag",
-    "shift_left",
-    "shift_right",
-    "sqrt",
     "static_range",
-    "sub",
-    "sync_all",
-    "transpose",
     "uint8",
     "uint16",
     "uint32",
     "uint64",
-    "wait_flag",
-    "whole_reduce_max",
-    "whole_reduce_min",
-    "whole_reduce_sum",
 ]
+__all__ += memory.__all__
+__all__ += vector.__all__

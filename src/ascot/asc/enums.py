@@ -2,7 +2,10 @@
 
 from enum import IntEnum
 
+from ascot.asc.registry import enumeration
 
+
+@enumeration(in_header=True)
 class TPosition(IntEnum):
     """Where a tensor lives. The three VEC positions are all in UB."""
 
@@ -12,6 +15,7 @@ class TPosition(IntEnum):
     VECCALC = 11
 
 
+@enumeration(in_header=True)
 class HardEvent(IntEnum):
     """`A_B` makes pipe B wait for pipe A."""
 
@@ -29,6 +33,7 @@ class HardEvent(IntEnum):
     MTE3_S = 26
 
 
+@enumeration("pipe_t", scoped=False, in_header=True)
 class PipeID(IntEnum):
     """The pipe that `pipe_barrier` drains."""
 
@@ -38,9 +43,11 @@ class PipeID(IntEnum):
     PIPE_ALL = 6
 
 
+@enumeration()
 class RoundMode(IntEnum):
     """How `cast` rounds. NONE and RINT take ties to even, ROUND away from zero."""
 
+    UNKNOWN = -1
     CAST_NONE = 0
     CAST_RINT = 1
     CAST_FLOOR = 2
@@ -48,8 +55,10 @@ class RoundMode(IntEnum):
     CAST_ROUND = 4
     CAST_TRUNC = 5
     CAST_ODD = 6
+    CAST_HYBRID = 7
 
 
+@enumeration()
 class CMPMODE(IntEnum):
     """The relation that `compare` tests."""
 
@@ -61,6 +70,7 @@ class CMPMODE(IntEnum):
     NE = 5
 
 
+@enumeration("SELMODE")
 class SelMode(IntEnum):
     """What `select` chooses between. With CMPMASK_SPR every repeat reuses the first one's bits."""
 
@@ -69,6 +79,7 @@ class SelMode(IntEnum):
     VSEL_TENSOR_TENSOR_MODE = 2
 
 
+@enumeration()
 class ReduceOrder(IntEnum):
     """What `whole_reduce_max` and `whole_reduce_min` store for each repeat."""
 
@@ -78,6 +89,7 @@ class ReduceOrder(IntEnum):
     ORDER_ONLY_INDEX = 3
 
 
+@enumeration()
 class CacheLine(IntEnum):
     """How much of the data cache `data_cache_clean_and_invalid` writes back."""
 
@@ -85,6 +97,7 @@ class CacheLine(IntEnum):
     ENTIRE_DATA_CACHE = 1
 
 
+@enumeration()
 class DcciDst(IntEnum):
     """The memory that `data_cache_clean_and_invalid` makes the cache agree with."""
 
@@ -92,3 +105,29 @@ class DcciDst(IntEnum):
     CACHELINE_UB = 1
     CACHELINE_OUT = 2
     CACHELINE_ATOMIC = 3
+
+
+@enumeration()
+class MaskMode(IntEnum):
+    """Whether the mask register holds a bit for each lane, or a number of elements."""
+
+    NORMAL = 0
+    COUNTER = 1
+
+
+@enumeration()
+class ReduceType(IntEnum):
+    """What `reduce_repeat`, `reduce_data_block` and `reduce_pair_elem` compute."""
+
+    SUM = 0
+    MAX = 1
+    MIN = 2
+
+
+@enumeration()
+class GatherMaskMode(IntEnum):
+    """The generation of `gather_mask`. Each chip has only its own, so this changes nothing."""
+
+    VERSION_V1 = 0
+    VERSION_V2 = 1
+    DEFAULT = 2

@@ -5,7 +5,9 @@ from typing import Any, ClassVar
 
 from ascot.asc.context import integer
 from ascot.asc.dtypes import DataType
+from ascot.asc.registry import record
 from ascot.sim.core import Core
+from ascot.sim.findings import api
 
 UINT8, UINT12, UINT16, UINT32 = 255, 4095, 65535, 2**32 - 1
 
@@ -17,14 +19,15 @@ class Record:
     __match_args__: ClassVar[tuple[str, ...]]
 
 
-def checked(core: Core, record: Record) -> list[int]:
+def checked(core: Core, params: Record) -> list[int]:
     """Return the record's integer fields, in order. A kernel may have set them at any time."""
     return [
-        integer(core, name, getattr(record, name), 0, limit)
-        for name, limit in zip(record.__match_args__, record.limits, strict=False)
+        integer(core, api(name), getattr(params, name), 0, limit)
+        for name, limit in zip(params.__match_args__, params.limits, strict=False)
     ]
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class DataCopyParams(Record):
     """Bursts and the gaps between them: blocks for `data_copy`, else as in DataCopyExtParams."""
@@ -36,6 +39,7 @@ class DataCopyParams(Record):
     dst_stride: int = 0
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class DataCopyExtParams(Record):
     """Bursts of `block_len` bytes. Strides are gaps: bytes in GM, and blocks in UB."""
@@ -48,6 +52,7 @@ class DataCopyExtParams(Record):
     rsv: int = 0
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class DataCopyPadParams:
     """Elements to put on each side of a burst, at most 32 bytes a side."""
@@ -58,6 +63,7 @@ class DataCopyPadParams:
     padding_value: Any = 0
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class DataCopyPadExtParams:
     """DataCopyPadParams, with a padding value of the tensor's own dtype."""
@@ -69,6 +75,7 @@ class DataCopyPadExtParams:
     padding_value: Any = 0
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class UnaryRepeatParams(Record):
     """Strides in blocks, start to start: between a repeat's blocks, and between repeats."""
@@ -80,6 +87,7 @@ class UnaryRepeatParams(Record):
     src_rep_stride: int = 8
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class BinaryRepeatParams(Record):
     """UnaryRepeatParams for an instruction with two sources."""
@@ -93,6 +101,7 @@ class BinaryRepeatParams(Record):
     src1_rep_stride: int = 8
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class CopyRepeatParams(Record):
     """The block strides, then the repeat strides, of `copy`."""
@@ -104,6 +113,7 @@ class CopyRepeatParams(Record):
     src_repeat_size: int = 0
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class BrcbRepeatParams(Record):
     """The destination strides of `brcb`."""
@@ -113,6 +123,7 @@ class BrcbRepeatParams(Record):
     dst_rep_stride: int = 8
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class GatherMaskParams(Record):
     """The repeats of `gather_mask`. The pattern moves on `src1_repeat_stride` blocks in each."""

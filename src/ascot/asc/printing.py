@@ -6,6 +6,7 @@ from typing import Any
 
 from ascot.asc.context import current, instance, integer
 from ascot.asc.memory.tensors import GlobalTensor, LocalTensor
+from ascot.asc.registry import handwritten
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(hh|h|ll|l|z)?([a-zA-Z])")
 _BITS = {"hh": 8, "h": 16, None: 32, "l": 64, "ll": 64, "z": 64}
@@ -26,6 +27,7 @@ def _as_printed(desc: str, params: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(values)
 
 
+@handwritten("printf")
 def printf(desc: str, *params: Any) -> None:
     """Print `params` with the C format `desc`."""
     core = current()
@@ -36,6 +38,7 @@ def printf(desc: str, *params: Any) -> None:
     print(text, end="")
 
 
+@handwritten("DumpTensor")
 def dump_tensor(tensor: GlobalTensor | LocalTensor, desc: int, dump_size: int) -> None:
     """Print a tensor's first `dump_size` elements under the number `desc`."""
     core = current()

@@ -2,9 +2,9 @@
 
 import re
 
-from ascot.ascendc.names import FUNCTIONS, METHODS
+from ascot.ascendc.names import ENTRIES, METHODS
 
-_CALLS = {name.removeprefix("adv."): c_name for name, c_name in (FUNCTIONS | METHODS).items()}
+_CALLS = {name.removeprefix("adv."): entry.c_name for name, entry in ENTRIES.items()} | METHODS
 _C_NAMES = _CALLS | {
     **{f"adv.{name}": c_name for name, c_name in _CALLS.items()},
     "block_len": "blockLen",

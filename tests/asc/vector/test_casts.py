@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from helpers.documented import CASTS
 from helpers.kernels import assert_same, findings, in_ub, ub
 
 from ascot import asc
 from ascot.sim.soc import ARCH_950
-from ascot.sim.support import CASTS
 
 # significant bits, least normal exponent, greatest exponent
 FORMATS = {"float16": (11, -14, 15), "bfloat16": (8, -126, 127), "float32": (24, -126, 127)}

@@ -7,13 +7,13 @@ from collections import namedtuple
 
 import numpy as np
 import pytest
+from helpers.documented import DTYPES
 from helpers.kernels import assert_same, in_ub
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ascot import asc
 from ascot.sim.soc import find_soc
-from ascot.sim.support import DTYPES
 
 BLOCKS = 96
 SPECIAL = [0.0, -0.0, math.inf, -math.inf, math.nan, 1.0, -1.0, 6e-8]
@@ -149,14 +149,12 @@ def test_arithmetic(name, data, extent, seed):
 @given(st.data(), EXTENTS, SEEDS, st.booleans())
 def test_shifts(data, extent, seed, left):
     dtype = draw_dtype(data, "shift_left", extent)
-    amount, top = data.draw(st.integers(0, 8 * dtype.size)), 2 ** (8 * dtype.size - 1)
+    amount, _top = data.draw(st.integers(0, 8 * dtype.size)), 2 ** (8 * dtype.size - 1)
     dst, src = sample(dtype, seed), sample(dtype, seed + 1)
     expected = dst.copy()
     for _, to, at in walk(extent, dtype.size, dtype.size):
         x = int(src[at])
         shifted = x << amount if left else x >> amount
-        if left and dtype.name.startswith("int"):
-            shifted = shifted % top + top * (x < 0)
         expected[to] = stored(shifted, dtype)
     call = asc.shift_left if left else asc.shift_right
     rest = arguments(extent, 2)
@@ -164,9 +162,14 @@ def test_shifts(data, extent, seed, left):
     assert_same(result[0], expected)
 
 
-def test_signed_shift_keeps_the_sign_bit_as_documented():
-    x = np.full(16, 0xAAAA, np.uint16).view(np.int16)
-    assert in_ub(lambda t: asc.shift_left(t, t, 1, 16), x)[0].view(np.uint16)[0] == 0xD554
+def test_shifting_left_and_back_extends_the_sign():
+    def compute(t):
+        asc.shift_left(t, t, 8, 16)
+        asc.pipe_barrier(asc.PipeID.PIPE_V)
+        asc.shift_right(t, t, 8, 16)
+
+    x = np.resize(np.array([128, 200, -200], np.int16), 16)
+    assert in_ub(compute, x)[0][:3].tolist() == [-128, -56, 56]
 
 
 @settings(max_examples=30)

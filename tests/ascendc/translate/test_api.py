@@ -5,7 +5,8 @@ import pytest
 from helpers.both_ways import Kernels, check_with_clang
 
 from ascot import asc
-from ascot.ascendc.names import FUNCTIONS, METHODS
+from ascot.asc.registry import Handwritten
+from ascot.ascendc.names import ENTRIES, METHODS
 
 KERNELS = Kernels()
 N = 256
@@ -203,7 +204,8 @@ def test_both_ways_agree(kernels, number, capsys):
 
 
 def test_these_kernels_use_every_name(kernels):
-    names = {*FUNCTIONS.values(), *METHODS.values()}
+    handwritten = [each for each in ENTRIES.values() if isinstance(each, Handwritten)]
+    names = {*(each.c_name for each in handwritten), *METHODS.values()}
     assert [n for n in names if f"{n}(" not in kernels.text and f"{n}<" not in kernels.text] == []
 
 

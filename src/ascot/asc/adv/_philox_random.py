@@ -11,7 +11,6 @@ from ascot.asc.vector.lanes import count_lanes
 from ascot.asc.vector.operands import destination, dtype_of
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.pipes import V
 
 _MULTIPLIERS = (0xD2511F53, 0xCD9E8D57)
 _KEY_STEPS = (0x9E3779B9, 0xBB67AE85)
@@ -53,7 +52,7 @@ def philox_random(
     lanes = count_lanes(core, dtype.size, integer(core, "count", count, 0, UINT16))
     if not lanes.total:
         return
-    core.issue(V, "philox_random", lanes.repeats * rounds)
+    core.issue_vector("philox_random", 22 + 1.5 * lanes.repeats * rounds)
     output = destination(core, dst, lanes)
     words = _stream(key, counter, -(-lanes.total // 4), rounds)[: lanes.total]
     if dtype.integral:

@@ -11,6 +11,7 @@ from ascot.asc.enums import CMPMODE, PipeID, RoundMode, SelMode
 from ascot.asc.memory.sync import pipe_barrier
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import UINT32, GatherMaskParams, Record, checked
+from ascot.asc.registry import record
 from ascot.asc.vector.casts import cast
 from ascot.asc.vector.comparisons import compare_scalar, select
 from ascot.asc.vector.gathers import gather_mask
@@ -31,6 +32,7 @@ _LEAST_USEFUL_CHUNK = 4096
 _MIN_SCRATCH_BYTES = 1024
 
 
+@record(in_header=True)
 @dataclass(slots=True)
 class SelectWithBytesMaskShapeInfo(Record):
     """The number of rows, and the elements in a row of the source and of the mask."""

@@ -1,12 +1,14 @@
 """Sign, from two comparisons and two selects."""
 
 from itertools import pairwise
+from typing import Any
 
 from ascot.asc.context import current, instance, integer
 from ascot.asc.dtypes import uint8
 from ascot.asc.enums import CMPMODE, PipeID, SelMode, TPosition
 from ascot.asc.memory.sync import pipe_barrier
 from ascot.asc.memory.tensors import LocalTensor
+from ascot.asc.registry import ENTRIES
 from ascot.asc.vector.comparisons import compare_scalar, select
 from ascot.asc.vector.elementwise import apply
 from ascot.asc.vector.fills import COPY, duplicate
@@ -76,7 +78,8 @@ def sign(
         )
         pipe_barrier(PipeID.PIPE_V)
         if compared != chunk:  # comparing whole repeats in `src` could leave its buffer
-            apply(core, COPY, count_lanes(core, dtype.size, chunk), values, (source,))
+            copying: Any = ENTRIES["copy"]
+            apply(core, copying, COPY, count_lanes(core, dtype.size, chunk), values, (source,))
             pipe_barrier(PipeID.PIPE_V)
             source = values
         compare_scalar(negative, source, 0, CMPMODE.LT, compared)

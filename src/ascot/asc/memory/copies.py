@@ -25,8 +25,9 @@ from ascot.base.integers import round_up
 from ascot.sim.checks.spans import Runs
 from ascot.sim.core import Core
 from ascot.sim.memory import NEVER_WRITTEN
-from ascot.sim.pipes import MTE2, MTE3, V
+from ascot.sim.pipes import MTE2, MTE3
 from ascot.sim.soc import BLOCK_BYTES, REPEAT_BYTES
+from ascot.sim.timing.costs import VECTOR_START_CYCLES
 
 Tensor = GlobalTensor | LocalTensor
 
@@ -161,7 +162,9 @@ def data_copy(
         core.issue(MTE2, "data_copy", to.number, to.length)
         new_data, new_marks = _read_gm(core, src.get_phy_addr(), source)
     else:
-        core.issue(V, "data_copy", to.number * -(-to.length // REPEAT_BYTES))
+        core.issue_vector(
+            "data_copy", VECTOR_START_CYCLES + to.number * -(-to.length // REPEAT_BYTES)
+        )
         new_data, new_marks = _in_ub(core, src, source, False)
     data, marks = _in_ub(core, dst, to, True)
     moves = isinstance(src, LocalTensor) and (dst.address, to) != (src.address, source)

@@ -6,16 +6,58 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from ascot.asc.context import current, instance, member, not_modelled
+from ascot.asc.context import not_modelled
+from ascot.asc.declare import Choice, Form, Instruction, Local, instruction
 from ascot.asc.dtypes import DataType, float16, float64, int32
 from ascot.asc.enums import RoundMode
 from ascot.asc.memory.tensors import LocalTensor
-from ascot.asc.params import UnaryRepeatParams
-from ascot.asc.vector.elementwise import Operation, apply
-from ascot.asc.vector.lanes import count_or_repeats
+from ascot.asc.vector.elementwise import DST, UNARY_REPEATS, Operation, apply
+from ascot.asc.vector.lanes import COUNT, Lanes
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.support import CASTS
+from ascot.sim.findings import api
+from ascot.sim.soc import ARCH_310P, ARCH_910B, ARCH_950, Architecture
+
+_DIRECTED = "FLOOR CEIL ROUND TRUNC"
+_FIVE = f"RINT {_DIRECTED}"
+_CASTS = {
+    "int8 uint8 > float16": ("NONE", "NONE", "NONE"),
+    "int16 > float16": (f"NONE {_FIVE}", "NONE", _FIVE),
+    "int16 bfloat16 > float32": ("NONE", "", "NONE"),
+    "float16 > float32": ("NONE", "NONE", "NONE"),
+    "float16 > int8 uint8": (f"NONE {_FIVE}", f"NONE {_DIRECTED}", _FIVE),
+    "float16 > int16": (_FIVE, "RINT", _FIVE),
+    # For a 310P the reference prints float32 > int64 here, but CANN's cast_to page has int32.
+    "float16 float32 > int32": (_FIVE, _FIVE, _FIVE),
+    "bfloat16 > int32": (_FIVE, "", _FIVE),
+    "int32 > float32": (f"NONE {_FIVE}", "NONE", _FIVE),
+    "int32 > int16": ("NONE", "NONE", "NONE"),
+    "int32 > int64": ("NONE", "", "NONE"),
+    "int64 > int32": ("NONE", "", "NONE"),
+    "int64 > float32": (_FIVE, "", _FIVE),
+    "float32 > float16": (f"NONE {_FIVE} ODD", "NONE ODD", f"NONE {_FIVE} ODD"),
+    "float32 > bfloat16 int16 int64 float32": (_FIVE, "", _FIVE),
+    "float16 > bfloat16": ("", "", _FIVE),
+    "bfloat16 > float16": ("", "", _FIVE),
+    "int8 > int16 int32": ("", "", "NONE"),
+    "uint8 > uint16 uint32": ("", "", "NONE"),
+    "int16 > uint8 int32 uint32": ("", "", "NONE"),
+    "uint16 > uint8 uint32": ("", "", "NONE"),
+    "int32 > uint8 uint16": ("", "", "NONE"),
+    "uint32 > uint8 int16 uint16": ("", "", "NONE"),
+}
+
+# (source dtype, destination dtype) -> rounding modes
+CASTS: dict[Architecture, dict[tuple[str, str], tuple[str, ...]]] = {
+    architecture: {
+        (source, target): tuple(f"CAST_{mode}" for mode in row[column].split())
+        for pairs, row in _CASTS.items()
+        for source in pairs.partition(">")[0].split()
+        for target in pairs.partition(">")[2].split()
+        if row[column]
+    }
+    for column, architecture in enumerate((ARCH_910B, ARCH_310P, ARCH_950))
+}
 
 
 def _to_odd(x: Array) -> Array:
@@ -67,8 +109,8 @@ def _to_float(x: Array, dtype: np.dtype[Any], mode: RoundMode) -> Array:
     return rounded.astype(dtype)
 
 
-_TO_INTEGER = Operation("cast", _to_integer)
-_TO_FLOAT = Operation("cast", _to_float)
+_TO_INTEGER = Operation(_to_integer)
+_TO_FLOAT = Operation(_to_float)
 
 
 def _require_cast(core: Core, source: DataType, target: DataType, mode: RoundMode) -> None:
@@ -84,24 +126,26 @@ def _require_cast(core: Core, source: DataType, target: DataType, mode: RoundMod
     if modes:
         core.fail("unsupported", f"{message} with {mode.name}, only with {', '.join(modes)}.")
     steps = [step for start, step in casts if start == source.name and (step, target.name) in casts]
-    core.fail("unsupported", f"{message}.", f"cast to {steps[0]} first." if steps else "")
+    core.fail("unsupported", f"{message}.", f"{api('cast')} to {steps[0]} first." if steps else "")
 
 
+_OPERANDS = DST, Local("src", "U"), Choice("round_mode", RoundMode)
+
+
+@instruction("Cast", Form(*_OPERANDS, COUNT), Form(*_OPERANDS, UNARY_REPEATS))
 def cast(
-    dst: LocalTensor, src: LocalTensor, round_mode: RoundMode, *args: Any, **kwargs: Any
+    core: Core,
+    call: Instruction,
+    lanes: Lanes,
+    dst: LocalTensor,
+    src: LocalTensor,
+    round_mode: RoundMode,
 ) -> None:
     """Convert `src` to dst's dtype. Integers saturate and take NaN as 0; floats overflow to inf.
 
     A repeat has as many lanes as fit the wider dtype. float32 to float32 rounds to whole numbers.
     """
-    core = current()
-    target = instance(core, "dst", dst, LocalTensor).dtype
-    source = instance(core, "src", src, LocalTensor).dtype
-    mode = member(core, "round_mode", round_mode, RoundMode)
-    _require_cast(core, source, target, mode)
-    lanes = count_or_repeats(
-        core, max(source.size, target.size), UnaryRepeatParams, *args, **kwargs
-    )
-    apply(
-        core, _TO_INTEGER if target.integral else _TO_FLOAT, lanes, dst, (src,), target.numpy, mode
-    )
+    target = dst.dtype
+    _require_cast(core, src.dtype, target, round_mode)
+    operation = _TO_INTEGER if target.integral else _TO_FLOAT
+    apply(core, call, operation, lanes, dst, (src,), (target.numpy, round_mode))

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ascot.asc.context import current, instance, member, scalar_of
-from ascot.asc.dtypes import int32, uint8
+from ascot.asc.declare import Bits, Choice, Form, Instruction, Scalar, instruction
+from ascot.asc.dtypes import int32
 from ascot.asc.enums import CMPMODE, SelMode
 from ascot.asc.memory.tensors import LocalTensor
-from ascot.asc.params import BinaryRepeatParams, UnaryRepeatParams
-from ascot.asc.vector.lanes import Lanes, count_or_repeats
-from ascot.asc.vector.operands import Operand, check_overlap, destination, dtype_of, forbid_overlap
+from ascot.asc.registry import ALL, FLOATS, by_chip
+from ascot.asc.vector.elementwise import BINARY_REPEATS, DST, SRC0, SRC1, UNARY_REPEATS
+from ascot.asc.vector.lanes import COUNT, Lanes
+from ascot.asc.vector.operands import Operand, check_overlap, destination, forbid_overlap
 from ascot.asc.vector.patterns import dense
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.pipes import V
+from ascot.sim.findings import api
 from ascot.sim.soc import ARCH_950, REPEAT_BYTES
 
 _RELATIONS: dict[CMPMODE, Callable[[Any, Any], Array]] = {
@@ -25,7 +26,7 @@ _RELATIONS: dict[CMPMODE, Callable[[Any, Any], Array]] = {
     CMPMODE.EQ: operator.eq,
     CMPMODE.LE: operator.le,
     CMPMODE.GE: operator.ge,
-    CMPMODE.NE: lambda a, b: (a < b) | (a > b),  # false with NaN, like all the rest
+    CMPMODE.NE: operator.ne,
 }
 
 
@@ -37,13 +38,6 @@ def pack(bits: Array) -> Array:
 def unpack(octets: Array) -> Array:
     """Turn bytes into a bool for each lane, lowest bit first."""
     return np.unpackbits(octets, bitorder="little").view(bool)
-
-
-def _bit_tensor(core: Core, role: str, tensor: LocalTensor) -> LocalTensor:
-    if not instance(core, role, tensor, LocalTensor).dtype.integral:
-        message = f"{role} holds bits, so it must be uint8 or another integer, not {tensor.dtype}."
-        core.fail("invalid-argument", message, "view it with reinterpret_cast(uint8).")
-    return tensor.reinterpret_cast(uint8)
 
 
 def _whole_repeats(core: Core, name: str, lanes: Lanes) -> Lanes:
@@ -60,26 +54,35 @@ def _whole_repeats(core: Core, name: str, lanes: Lanes) -> Lanes:
     return Lanes(kept, lanes.width, kept // lanes.width)
 
 
+def _relation(core: Core, mode: CMPMODE, a: Array, b: Any) -> Array:
+    if mode is CMPMODE.NE and core.architecture is not ARCH_950:
+        result: Array = (a < b) | (a > b)  # false with NaN, like all the rest
+        return result
+    return _RELATIONS[mode](a, b)
+
+
 def _compare(
     core: Core,
-    name: str,
+    call: Instruction,
+    lanes: Lanes,
     dst: LocalTensor,
-    sources: tuple[LocalTensor, ...],
-    scalars: tuple[Any, ...],
+    src0: LocalTensor,
+    src1: LocalTensor | None,
+    src1_scalar: Any,
     cmp_mode: CMPMODE,
-    asked: Lanes,
 ) -> None:
-    mode, dtype = member(core, "cmp_mode", cmp_mode, CMPMODE), sources[0].dtype
-    if dtype is int32 and mode is not CMPMODE.EQ and core.architecture is not ARCH_950:
-        message = f"The {core.soc.family} compares int32 only with EQ, not with {mode.name}."
-        core.fail("unsupported", message, "cast to float32, or use mins and maxs.")
-    bits = _bit_tensor(core, "dst", dst)
-    lanes = _whole_repeats(core, name, asked)
+    dtype, asked = src0.dtype, lanes
+    if dtype is int32 and cmp_mode is not CMPMODE.EQ and core.architecture is not ARCH_950:
+        message = f"The {core.soc.family} compares int32 only with EQ, not with {cmp_mode.name}."
+        fix = f"{api('cast')} to float32, or use {api('mins')} and {api('maxs')}."
+        core.fail("unsupported", message, fix)
+    lanes = _whole_repeats(core, call.api, asked)
     if not lanes.total:
         return
-    core.issue(V, name, lanes.repeats)
+    call.issue(core, lanes.repeats)
+    sources = (src0,) if src1 is None else (src0, src1)
     inputs = [Operand(core, src, lanes.pattern(i, dtype.size)) for i, src in enumerate(sources, 1)]
-    output = Operand(core, bits, dense(lanes.total // 8, lanes.width // 8), writes=True)
+    output = Operand(core, dst, dense(lanes.total // 8, lanes.width // 8), writes=True)
     arbitrary = np.zeros(lanes.total, bool)
     if asked.strides and core.architecture is ARCH_950:  # only this one honours the mask
         arbitrary[:] = True
@@ -87,59 +90,69 @@ def _compare(
     for operand in inputs:
         check_overlap(core, output, operand, shrinks=True)
         arbitrary |= operand.marks != 0
-    result = _RELATIONS[mode](*(operand.values for operand in inputs), *scalars)
-    output.store(pack(result), pack(arbitrary))
+    other = src1_scalar if src1 is None else inputs[1].values
+    output.store(pack(_relation(core, cmp_mode, inputs[0].values, other)), pack(arbitrary))
 
 
-def compare(
-    dst: LocalTensor,
-    src0: LocalTensor,
-    src1: LocalTensor,
-    cmp_mode: CMPMODE,
-    *args: Any,
-    **kwargs: Any,
-) -> None:
-    """Set bit i of `dst` to whether src0[i] and src1[i] are so related. With NaN they never are."""
-    core = current()
-    dtype = dtype_of(core, "compare", src0=src0, src1=src1)
-    lanes = count_or_repeats(core, dtype.size, BinaryRepeatParams, *args, **kwargs)
-    _compare(core, "compare", dst, (src0, src1), (), cmp_mode, lanes)
+_RESULT, _RELATION = Bits("dst", "U"), Choice("cmp_mode", CMPMODE)
+_COMPARED = by_chip(f"{FLOATS} int32", FLOATS, ALL)
+_SOURCE_TYPE_FIRST = ["T, U, is_set_mask"]
+
+compare = instruction(
+    "Compare",
+    Form(_RESULT, SRC0, SRC1, _RELATION, COUNT, template=["T, U"]),
+    Form(_RESULT, SRC0, SRC1, _RELATION, BINARY_REPEATS, template=_SOURCE_TYPE_FIRST),
+    dtypes=_COMPARED,
+    partly=[ARCH_950],
+    name="compare",
+    doc="""Set bit i of `dst` to whether src0[i] and src1[i] are so related.
+
+    With a NaN no relation holds, except for NE on a 950. Only whole repeats are compared.
+    """,
+)(_compare)
+
+compare_scalar = instruction(
+    "CompareScalar",
+    Form(_RESULT, SRC0, Scalar("src1_scalar"), _RELATION, COUNT, template=["T, U"]),
+    Form(
+        _RESULT, SRC0, Scalar("src1_scalar"), _RELATION, UNARY_REPEATS, template=_SOURCE_TYPE_FIRST
+    ),
+    dtypes=_COMPARED,
+    partly=[ARCH_950],
+    aliases=["Compares"],
+    name="compare_scalar",
+    doc="""Set bit i of `dst` to whether src0[i] and the scalar are so related.
+
+    With a NaN no relation holds, except for NE on a 950. Only whole repeats are compared.
+    """,
+)(_compare)
 
 
-def compare_scalar(
-    dst: LocalTensor,
-    src0: LocalTensor,
-    src1_scalar: Any,
-    cmp_mode: CMPMODE,
-    *args: Any,
-    **kwargs: Any,
-) -> None:
-    """`compare`, with one scalar for every lane of the second source."""
-    core = current()
-    dtype = dtype_of(core, "compare_scalar", src0=src0)
-    lanes = count_or_repeats(core, dtype.size, UnaryRepeatParams, *args, **kwargs)
-    scalar = scalar_of(core, src1_scalar, dtype)
-    _compare(core, "compare_scalar", dst, (src0,), (scalar,), cmp_mode, lanes)
-
-
+@instruction(
+    "Select",
+    *(
+        Form(DST, Bits("sel_mask", "U"), SRC0, other, Choice("sel_mode", SelMode), extent)
+        for other in (SRC1, Scalar("src1"))
+        for extent in (COUNT, BINARY_REPEATS)
+    ),
+    dtypes=by_chip(FLOATS, a950=ALL),
+)
 def select(
+    core: Core,
+    call: Instruction,
+    lanes: Lanes,
     dst: LocalTensor,
     sel_mask: LocalTensor,
     src0: LocalTensor,
     src1: Any,
     sel_mode: SelMode,
-    *args: Any,
-    **kwargs: Any,
 ) -> None:
     """dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."""
-    core = current()
-    mode = member(core, "sel_mode", sel_mode, SelMode)
-    with_scalar = mode is SelMode.VSEL_TENSOR_SCALAR_MODE
-    tensors = {"src0": src0} if with_scalar else {"src0": src0, "src1": src1}
-    dtype = dtype_of(core, "select", dst=dst, **tensors)
-    scalar: Any = scalar_of(core, src1, dtype) if with_scalar else None
-    bit_tensor = _bit_tensor(core, "sel_mask", sel_mask)
-    lanes = count_or_repeats(core, dtype.size, BinaryRepeatParams, *args, **kwargs)
+    mode, size = sel_mode, dst.dtype.size
+    with_scalar = not isinstance(src1, LocalTensor)
+    if with_scalar != (mode is SelMode.VSEL_TENSOR_SCALAR_MODE):
+        wanted = "a tensor" if with_scalar else "a scalar"
+        core.fail("invalid-argument", f"With {mode.name}, src1 must be {wanted}.")
     if not lanes.total:
         return
     where: slice | Array = lanes.positions() if lanes.strides else slice(lanes.total)
@@ -147,22 +160,22 @@ def select(
     if mode is SelMode.VSEL_CMPMASK_SPR:
         bit_count = min(bit_count, lanes.width)
     else:
-        core.require_free_ub(core.architecture.select_ub_bytes, "select")
+        core.require_free_ub(core.architecture.select_ub_bytes, call.api)
 
-    core.issue(V, "select", lanes.repeats)
-    bits = Operand(core, bit_tensor, dense(-(-bit_count // 8)))
+    call.issue(core, lanes.repeats)
+    bits = Operand(core, sel_mask, dense(-(-bit_count // 8)))
     inputs = [
-        Operand(core, src, lanes.pattern(number, dtype.size))
-        for number, src in enumerate(tensors.values(), 1)
+        Operand(core, src, lanes.pattern(number, size))
+        for number, src in enumerate((src0,) if with_scalar else (src0, src1), 1)
     ]
     output = destination(core, dst, lanes)
-    forbid_overlap(core, output, bits, "sel_mask")
+    forbid_overlap(core, output, bits, api("sel_mask"))
     for operand in inputs:
         check_overlap(core, output, operand)
     if mode is SelMode.VSEL_CMPMASK_SPR:
         where = lanes.positions() % lanes.width
     chosen = unpack(bits.values)[where]
-    other, other_marks = (scalar, 0) if with_scalar else (inputs[1].values, inputs[1].marks)
+    other, other_marks = (src1, 0) if with_scalar else (inputs[1].values, inputs[1].marks)
     marks = np.where(chosen, inputs[0].marks, other_marks)
     marks[unpack(bits.marks)[where]] = np.iinfo(marks.dtype).max
     output.store(np.where(chosen, inputs[0].values, other), marks)

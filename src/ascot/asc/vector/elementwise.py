@@ -5,12 +5,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascot.asc.declare import Form, Instruction, Local, Scalar, instruction
 from ascot.asc.memory.tensors import LocalTensor
-from ascot.asc.vector.lanes import Lanes
+from ascot.asc.params import BinaryRepeatParams, UnaryRepeatParams
+from ascot.asc.vector.lanes import COUNT, COUNT_OR_REGISTER, Lanes, repeats
 from ascot.asc.vector.operands import Operand, check_finite, check_overlap, destination
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.pipes import V
+
+DST, SRC, SRC0, SRC1 = Local("dst"), Local("src"), Local("src0"), Local("src1")
+UNARY_REPEATS, BINARY_REPEATS = repeats(UnaryRepeatParams), repeats(BinaryRepeatParams)
+# A call may name the scalar's type too, as in Adds<half, half>.
+SCALAR_TEMPLATES = "T, is_set_mask", "T, class S, is_set_mask"
+
+UNARY = Form(DST, SRC, COUNT), Form(DST, SRC, UNARY_REPEATS)
+BINARY = Form(DST, SRC0, SRC1, COUNT), Form(DST, SRC0, SRC1, BINARY_REPEATS)
+WITH_SCALAR = (
+    Form(DST, SRC, Scalar("scalar"), COUNT_OR_REGISTER, template=SCALAR_TEMPLATES),
+    Form(DST, SRC, Scalar("scalar"), UNARY_REPEATS, template=SCALAR_TEMPLATES),
+)
 
 
 class Operation(NamedTuple):
@@ -21,38 +34,72 @@ class Operation(NamedTuple):
     `compute` takes.
     """
 
-    name: str
     compute: Callable[..., Any]
     trace: Callable[..., Array] | None = None
     accumulates: bool = False  # its last source may be what an earlier repeat wrote
+    reads_dst: bool = False  # dst's old value is a last source
+
+
+def lanewise(
+    c_name: str,
+    forms: Sequence[Form],
+    *,
+    trace: Callable[..., Array] | None = None,
+    accumulates: bool = False,
+    reads_dst: bool = False,
+    **declaration: Any,
+) -> Callable[[Callable[..., Any]], Callable[..., None]]:
+    """Declare a lane-wise instruction above a NumPy function of its sources and its scalar."""
+
+    def declare(compute: Callable[..., Any]) -> Callable[..., None]:
+        operation = Operation(compute, trace, accumulates, reads_dst)
+
+        def meaning(
+            core: Core,
+            call: Instruction,
+            lanes: Lanes,
+            dst: LocalTensor,
+            src: LocalTensor | None,
+            src0: LocalTensor,
+            src1: LocalTensor,
+            scalar: Any,
+        ) -> None:
+            sources = (src0, src1) if src is None else (src,)
+            apply(core, call, operation, lanes, dst, sources, () if scalar is None else (scalar,))
+
+        declaration.update(name=compute.__name__, doc=compute.__doc__, module=compute.__module__)
+        return instruction(c_name, *forms, **declaration)(meaning)
+
+    return declare
 
 
 def apply(
     core: Core,
+    call: Instruction,
     operation: Operation,
     lanes: Lanes,
     dst: LocalTensor,
     sources: Sequence[LocalTensor],
-    *scalars: Any,
-    reads_dst: bool = False,
+    scalars: Sequence[Any] = (),
 ) -> None:
-    """Run `operation` over `lanes`. With `reads_dst`, dst's old value is a last source."""
+    """Run `operation` over `lanes`."""
     if not lanes.total:
         return
-    core.issue(V, operation.name, lanes.repeats, lanes.width)
+    call.issue(core, lanes.repeats, lanes.width)
     inputs = [
         Operand(core, source, lanes.pattern(number, source.dtype.size))
         for number, source in enumerate(sources, 1)
     ]
-    if reads_dst:
+    if operation.reads_dst:
         inputs.append(Operand(core, dst, lanes.pattern(0, dst.dtype.size)))
     output = destination(core, dst, lanes)
     chained = False
     for operand in inputs:
-        may_accumulate = operation.accumulates and operand is inputs[-1] and bool(lanes.strides)
-        chained |= check_overlap(core, output, operand, output.size < operand.size, may_accumulate)
+        if output.start < operand.end and operand.start < output.end:
+            accumulates = operation.accumulates and operand is inputs[-1] and bool(lanes.strides)
+            chained |= check_overlap(core, output, operand, output.size < operand.size, accumulates)
     if chained:
-        _run_repeat_by_repeat(operation, lanes.repeats, output, inputs, scalars)
+        _run_repeat_by_repeat(operation, lanes, output, inputs, scalars)
     else:
         _run(operation, output, inputs, scalars)
     if not operation.trace:
@@ -72,10 +119,11 @@ def _run(operation: Operation, output: Operand, inputs: list[Operand], scalars: 
 
 
 def _run_repeat_by_repeat(
-    operation: Operation, repeats: int, output: Operand, inputs: list[Operand], scalars: Any
+    operation: Operation, lanes: Lanes, output: Operand, inputs: list[Operand], scalars: Any
 ) -> None:
-    rows = {operand: operand.elements().reshape(repeats, -1) for operand in (output, *inputs)}
-    for repeat in range(repeats):
-        for operand, elements in rows.items():
-            operand.where = elements[repeat]
+    elements = {operand: operand.elements() for operand in (output, *inputs)}
+    step = lanes.mask.bit_count()
+    for start in range(0, lanes.total, step):
+        for operand, everything in elements.items():
+            operand.where = everything[start : start + step]
         _run(operation, output, inputs, scalars)

@@ -1,108 +1,131 @@
-"""Vector instructions that fill or rearrange UB without computing."""
+"""Instructions that fill or copy UB without computing."""
 
 from typing import Any
 
 import numpy as np
 
-from ascot.asc.context import current, instance, integer, not_modelled, scalar_of
+from ascot.asc.context import integer
+from ascot.asc.declare import Form, Group, Instruction, Int, Local, Scalar, Struct, instruction
 from ascot.asc.memory.tensors import LocalTensor
-from ascot.asc.params import UINT8, BrcbRepeatParams, CopyRepeatParams, UnaryRepeatParams, checked
-from ascot.asc.vector.elementwise import Operation, apply
-from ascot.asc.vector.lanes import Lanes, Mask, count_lanes, count_or_repeats
-from ascot.asc.vector.operands import Operand, check_overlap, destination, dtype_of, forbid_overlap
+from ascot.asc.params import UINT8, UINT16, BrcbRepeatParams, CopyRepeatParams, checked
+from ascot.asc.registry import ALL, FLOATS, INT16, WORDS, by_chip
+from ascot.asc.vector.elementwise import DST, SRC, Operation, apply
+from ascot.asc.vector.lanes import (
+    BLOCKS_PER_REPEAT,
+    COUNT,
+    LANE_MASK,
+    PLAIN_COUNT,
+    SET_MASK,
+    Lanes,
+    masked_lanes,
+    repeats,
+)
+from ascot.asc.vector.operands import Operand, check_overlap, destination, forbid_overlap
 from ascot.asc.vector.patterns import dense
-from ascot.sim.pipes import V
-from ascot.sim.soc import ARCH_310P, BLOCK_BYTES, REPEAT_BYTES
+from ascot.sim.core import Core
+from ascot.sim.findings import api
+from ascot.sim.soc import ARCH_310P, ARCH_950, BLOCK_BYTES, REPEAT_BYTES
 
-_BLOCKS_PER_REPEAT = REPEAT_BYTES // BLOCK_BYTES
 _TRANSPOSE_SIDE = 16
 
-COPY = Operation("copy", lambda x: x, lambda marks, x: marks)
+COPY = Operation(lambda x: x, lambda marks, x: marks)
 
 
-def duplicate(
-    dst: LocalTensor,
-    scalar: Any,
-    count: Mask | None = None,
-    repeat_times: int | None = None,
-    dst_block_stride: int = 1,
-    dst_repeat_stride: int = 8,
-    is_set_mask: bool = True,
-    *,
-    mask: Mask | None = None,
-) -> None:
-    """Fill `count` elements with `scalar`, or the lanes of `mask, repeat_times` and two strides."""
-    core = current()
-    dtype = dtype_of(core, "duplicate", dst=dst)
-    params = None
-    if repeat_times is not None:
-        params = UnaryRepeatParams(dst_block_stride, 0, dst_repeat_stride, 0)
-    lanes = count_or_repeats(
-        core, dtype.size, UnaryRepeatParams, count, repeat_times, params, is_set_mask, mask=mask
+def _filled_lanes(
+    core: Core, size: int, mask: Any, times: Any, block: Any, repeat: Any, is_set_mask: Any = True
+) -> Lanes:
+    strides = (
+        integer(core, api("dst_block_stride"), block, 0, UINT16),
+        integer(core, api("dst_repeat_stride"), repeat, 0, UINT8),
     )
-    scalar = scalar_of(core, scalar, dtype)
+    return masked_lanes(core, size, mask, times, strides, UINT8, is_set_mask)
+
+
+_FILLED = (
+    LANE_MASK,
+    Int("repeat_times"),
+    Int("dst_block_stride", default=1),
+    Int("dst_repeat_stride", default=BLOCKS_PER_REPEAT),
+)
+
+
+@instruction(
+    "Duplicate",
+    Form(DST, Scalar("scalar"), PLAIN_COUNT),
+    Form(DST, Scalar("scalar"), Group("lanes", _filled_lanes, *_FILLED, SET_MASK)),
+    Form(DST, Scalar("scalar"), COUNT, only="python"),
+    dtypes=by_chip(f"{WORDS} bfloat16", a950=ALL),
+)
+def duplicate(core: Core, call: Instruction, lanes: Lanes, dst: LocalTensor, scalar: Any) -> None:
+    """Fill the lanes with `scalar`."""
     if lanes.total:
-        core.issue(V, "duplicate", lanes.repeats)
+        call.issue(core, lanes.repeats)
         destination(core, dst, lanes).store(scalar)
 
 
-def create_vec_index(dst: LocalTensor, first_value: Any, count: int) -> None:
-    """dst[i] = first_value + i."""
-    core = current()
-    dtype = dtype_of(core, "create_vec_index", dst=dst)
-    first, lanes = scalar_of(core, first_value, dtype), count_lanes(core, dtype.size, count)
-    if lanes.total:
-        core.issue(V, "create_vec_index", lanes.repeats)
-        destination(core, dst, lanes).store((first + np.arange(lanes.total)).astype(dtype.numpy))
-
-
-def copy(
-    dst: LocalTensor,
-    src: LocalTensor,
-    mask: Mask,
-    repeat_time: int,
-    repeat_params: CopyRepeatParams,
-    is_set_mask: bool = True,
+@instruction(
+    "CreateVecIndex",
+    Form(DST, Scalar("first_value"), PLAIN_COUNT),
+    Form(DST, Scalar("first_value"), Group("lanes", _filled_lanes, *_FILLED)),
+    dtypes=by_chip(f"{FLOATS} int16 int32", a950=f"{FLOATS} int16 int32 int8 int64"),
+)
+def create_vec_index(
+    core: Core, call: Instruction, lanes: Lanes, dst: LocalTensor, first_value: Any
 ) -> None:
-    """Copy the masked lanes of each repeat within UB."""
-    core = current()
-    size = dtype_of(core, "copy", dst=dst, src=src).size
-    lanes = count_or_repeats(
-        core, size, CopyRepeatParams, mask, repeat_time, repeat_params, is_set_mask
-    )
-    apply(core, COPY, lanes, dst, (src,))
+    """dst[i] = first_value + i, where i counts the masked lanes too."""
+    if lanes.total:
+        call.issue(core, lanes.repeats)
+        values = first_value + lanes.positions()
+        destination(core, dst, lanes).store(values.astype(dst.dtype.numpy))
 
 
+@instruction(
+    "Copy",
+    Form(DST, SRC, repeats(CopyRepeatParams, "repeat_time")),
+    dtypes=by_chip(f"{WORDS} bfloat16", ""),
+    partly=[ARCH_950],
+)
+def copy(core: Core, call: Instruction, lanes: Lanes, dst: LocalTensor, src: LocalTensor) -> None:
+    """Copy the lanes within UB."""
+    apply(core, call, COPY, lanes, dst, (src,))
+
+
+@instruction(
+    "Brcb",
+    Form(
+        DST, Local("src0"), Int("repeat_times", 0, UINT8), Struct("repeat_params", BrcbRepeatParams)
+    ),
+    dtypes=by_chip(f"{WORDS} bfloat16", WORDS, ALL),
+)
 def brcb(
-    dst: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: BrcbRepeatParams
+    core: Core,
+    call: Instruction,
+    dst: LocalTensor,
+    src0: LocalTensor,
+    repeat_times: int,
+    repeat_params: BrcbRepeatParams,
 ) -> None:
     """In each repeat, take the next 8 elements of `src0` and fill one block with each."""
-    core = current()
-    size = dtype_of(core, "brcb", dst=dst, src0=src0).size
-    strides = checked(core, instance(core, "repeat_params", repeat_params, BrcbRepeatParams))
-    repeats = integer(core, "The repeat count", repeat_times, 0, UINT8)
-    lanes = Lanes(0, REPEAT_BYTES // size, repeats, strides=strides).unmasked()
+    size, strides = dst.dtype.size, checked(core, repeat_params)
+    lanes = Lanes(0, REPEAT_BYTES // size, repeat_times, strides=strides).unmasked()
     if not lanes.total:
         return
     if core.architecture is ARCH_310P:
-        core.require_free_ub(core.architecture.select_ub_bytes, "brcb")
-    core.issue(V, "brcb", lanes.repeats)
-    source = Operand(core, src0, dense(lanes.repeats * _BLOCKS_PER_REPEAT))
+        core.require_free_ub(core.architecture.select_ub_bytes, call.api)
+    call.issue(core, lanes.repeats)
+    source = Operand(core, src0, dense(lanes.repeats * BLOCKS_PER_REPEAT))
     output = destination(core, dst, lanes)
     forbid_overlap(core, output, source, "src0")
     per_block = BLOCK_BYTES // size
     output.store(source.values.repeat(per_block), source.marks.repeat(per_block))
 
 
-def transpose(dst: LocalTensor, src: LocalTensor, *args: Any, **kwargs: Any) -> None:
+@instruction("Transpose", Form(DST, SRC), dtypes=by_chip(f"float16 {INT16}"))
+def transpose(core: Core, call: Instruction, dst: LocalTensor, src: LocalTensor) -> None:
     """Transpose a 16 by 16 matrix of 16-bit elements, in place if `dst` is `src`."""
-    core = current()
-    if args or kwargs:
-        not_modelled(core, "the enhanced transpose, with a buffer and parameters")
-    dtype_of(core, "transpose", dst=dst, src=src)
-    core.issue(V, "transpose", 2)
+    call.issue(core, 2)
     pattern = dense(_TRANSPOSE_SIDE**2)
     source, output = Operand(core, src, pattern), Operand(core, dst, pattern, writes=True)
     check_overlap(core, output, source)
-    order = np.arange(pattern.lanes).reshape(_TRANSPOSE_SIDE, -1).T.ravel()
+    order = np.arange(_TRANSPOSE_SIDE**2).reshape(_TRANSPOSE_SIDE, -1).T.ravel()
     output.store(source.values[order], source.marks[order])

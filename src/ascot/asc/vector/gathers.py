@@ -4,61 +4,85 @@ from typing import Any
 
 import numpy as np
 
-from ascot.asc.context import current, instance, integer
-from ascot.asc.dtypes import DataType, uint8, uint16, uint32
+from ascot.asc.context import integer
+from ascot.asc.declare import (
+    Choice,
+    Flag,
+    Form,
+    Group,
+    Instruction,
+    Int,
+    Local,
+    Out,
+    Struct,
+    instruction,
+    per_lane,
+    per_repeat,
+)
+from ascot.asc.dtypes import uint8, uint16, uint32
+from ascot.asc.enums import GatherMaskMode
 from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor
-from ascot.asc.params import UINT16, UINT32, GatherMaskParams, UnaryRepeatParams, checked
+from ascot.asc.params import UINT16, UINT32, GatherMaskParams, checked
+from ascot.asc.registry import ALL, WORDS, by_chip
 from ascot.asc.vector.comparisons import unpack
-from ascot.asc.vector.lanes import Mask, count_or_repeats, masked_lanes
-from ascot.asc.vector.operands import Operand, check_overlap, destination, dtype_of, forbid_overlap
+from ascot.asc.vector.elementwise import DST, SRC, SRC0
+from ascot.asc.vector.lanes import (
+    BLOCKS_PER_REPEAT,
+    LANE_MASK,
+    MAX_LANES,
+    PLAIN_COUNT,
+    Lanes,
+    masked_lanes,
+)
+from ascot.asc.vector.operands import Operand, check_overlap, destination, forbid_overlap
 from ascot.asc.vector.patterns import Pattern, dense, scattered, strided
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.pipes import S, V
+from ascot.sim.findings import api
 from ascot.sim.soc import ARCH_310P, ARCH_950, BLOCK_BYTES, REPEAT_BYTES
 
 # fixed pattern -> (period, phase) of the lanes that it keeps
 _FIXED_PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
 _KEEP_ALL = 7
-_MAX_GATHER_MASK_LANES = 1 << 24
 
 
-def _require_dtype(core: Core, role: str, tensor: LocalTensor, dtype: DataType) -> None:
-    if instance(core, role, tensor, LocalTensor).dtype is not dtype:
-        message = f"{role} must be {dtype}, got {tensor.dtype}."
-        core.fail("invalid-argument", message, f"view it with reinterpret_cast({dtype}).")
+def _gathered_lanes(core: Core, size: int, mask: Any, times: Any, stride: Any) -> Lanes:
+    """Offsets lie densely, a full repeat's worth for each repeat."""
+    stride = integer(core, api("dst_rep_stride"), stride, 0, UINT16)
+    strides = 1, 1, stride, REPEAT_BYTES // size * uint32.size // BLOCK_BYTES
+    return masked_lanes(core, size, mask, times, strides)
 
 
+_GATHERED = DST, SRC, Local("src_offset", uint32), Int("src_base", 0, UINT32)
+_REPEATS = LANE_MASK, Int("repeat_times"), Int("dst_rep_stride", default=BLOCKS_PER_REPEAT)
+
+
+@instruction(
+    "Gather",
+    Form(*_GATHERED, PLAIN_COUNT),
+    Form(*_GATHERED, Group("lanes", _gathered_lanes, *_REPEATS)),
+    dtypes=by_chip(f"{WORDS} bfloat16", WORDS, ALL),
+    cycles=per_lane(1 / 5),
+)
 def gather(
+    core: Core,
+    call: Instruction,
+    lanes: Lanes,
     dst: LocalTensor,
     src: LocalTensor,
     src_offset: LocalTensor,
     src_base: int,
-    count: Mask | None = None,
-    repeat_times: int | None = None,
-    dst_rep_stride: int = 8,
-    *,
-    mask: Mask | None = None,
 ) -> None:
-    """dst[i] = the element of `src` at byte `src_base + src_offset[i]`. Offsets are uint32."""
-    core = current()
-    size = dtype_of(core, "gather", dst=dst, src=src).size
-    _require_dtype(core, "src_offset", src_offset, uint32)
-    base = integer(core, "src_base", src_base, 0, UINT32)
-    if repeat_times is None:
-        lanes = count_or_repeats(core, size, UnaryRepeatParams, count, mask=mask)
-    else:  # offsets lie densely, a full repeat's worth for each repeat
-        dst_stride = integer(core, "dst_rep_stride", dst_rep_stride, 0, UINT16)
-        strides = 1, 1, dst_stride, REPEAT_BYTES // size * uint32.size // BLOCK_BYTES
-        lanes = masked_lanes(core, size, count if mask is None else mask, repeat_times, strides)
+    """dst[i] = the element of `src` at byte `src_base + src_offset[i]`."""
+    size = dst.dtype.size
     if not lanes.total:
         return
-    core.issue(V, "gather", lanes.repeats, lanes.width)
+    call.issue(core, lanes.repeats, lanes.width)
     offsets = Operand(core, src_offset, lanes.pattern(1, uint32.size))
     known = offsets.marks == 0  # an arbitrary offset gives an arbitrary lane
-    addresses = offsets.values[known].astype(np.int64) + base
+    addresses = offsets.values[known].astype(np.int64) + src_base
     if (odd := addresses[addresses % size != 0]).size:
-        message = f"gather's byte offset {odd[0]} is not a multiple of the element size, {size}."
+        message = f"{call.api}'s byte offset {odd[0]} is not a multiple of {size}."
         core.fail("misaligned", message, "multiply element indices by the element size.")
     if core.architecture is ARCH_950 and size < uint32.size:
         integer(core, "Each offset", offsets.values[known].max(initial=0), 0, (size << 16) - 1)
@@ -66,7 +90,7 @@ def gather(
     output = destination(core, dst, lanes)
     check_overlap(core, output, offsets, shrinks=size < uint32.size)
     values = np.zeros(lanes.total, dst.dtype.numpy)
-    marks = np.full(lanes.total, -1).astype(output.all_marks.dtype)
+    marks = np.full(lanes.total, -1).astype(f"u{size}")
     if source:
         forbid_overlap(core, output, source, "src")
         values[known], marks[known] = source.values, source.marks
@@ -76,13 +100,13 @@ def gather(
 def _kept_by_tensor(
     core: Core, pattern: LocalTensor, size: int, lanes: Pattern, repeat_bytes: int
 ) -> tuple[Array, Operand]:
-    _require_dtype(core, "src1_pattern", pattern, uint16 if size == 2 else uint32)
+    Local("src1_pattern", uint16 if size == 2 else uint32).read(core, pattern)
     repeat, lane = np.divmod(np.arange(lanes.lanes), lanes.per_repeat)
     octets = scattered(repeat * repeat_bytes + lane // 8)
     bits = Operand(core, pattern.reinterpret_cast(uint8), octets)
     bit = np.arange(lanes.lanes) * 8 + lane % 8
     if unpack(bits.marks)[bit].any():
-        message = f"gather_mask counts bits of {pattern.buffer.label} that were never written."
+        message = f"The pattern has bits of {pattern.buffer.label} that were never written."
         core.fail("uninitialized", message, UNWRITTEN_FIX)
     return unpack(bits.values)[bit], bits
 
@@ -90,13 +114,36 @@ def _kept_by_tensor(
 def _kept_by_number(core: Core, pattern: Any, lanes: Pattern) -> Array:
     number = integer(core, "A fixed src1_pattern", pattern, 1, _KEEP_ALL)
     if number == _KEEP_ALL and core.architecture is ARCH_310P:
-        core.fail("unsupported", f"The {core.soc.family} has no gather_mask pattern {_KEEP_ALL}.")
+        core.fail("unsupported", f"The {core.soc.family} has no fixed pattern {_KEEP_ALL}.")
     period, phase = _FIXED_PATTERNS[number]
     kept: Array = np.arange(lanes.lanes) % lanes.per_repeat % period == phase
     return kept
 
 
+@instruction(
+    "GatherMask",
+    *(
+        Form(
+            DST,
+            SRC0,
+            pattern,
+            Flag("reduce_mode"),
+            Int("mask", -(2**63), 2**63 - 1),
+            Struct("params", GatherMaskParams),
+            Choice(
+                "gather_mask_mode", GatherMaskMode, default=GatherMaskMode.DEFAULT, template=True
+            ),
+            Out("kept_count", "uint64_t"),
+        )
+        for pattern in (Local("src1_pattern", "U"), Int("src1_pattern"))
+    ),
+    dtypes=by_chip(f"{WORDS} bfloat16", WORDS),
+    partly=[ARCH_950],
+    cycles=per_repeat(2),
+)
 def gather_mask(
+    core: Core,
+    call: Instruction,
     dst: LocalTensor,
     src0: LocalTensor,
     src1_pattern: LocalTensor | int,
@@ -109,28 +156,25 @@ def gather_mask(
     The pattern is a tensor of bits or a number from 1 to 7. A repeat covers 256 bytes, or with
     `reduce_mode`, `mask` elements (on a 310P, `mask` is then the total).
     """
-    core = current()
-    size = dtype_of(core, "gather_mask", dst=dst, src0=src0).size
-    block_stride, repeats, repeat_stride, pattern_stride = checked(
-        core, instance(core, "params", params, GatherMaskParams)
-    )
-    width = per_repeat = REPEAT_BYTES // size
+    size = dst.dtype.size
+    block_stride, repeats, repeat_stride, pattern_stride = checked(core, params)
+    width = row = REPEAT_BYTES // size
     if reduce_mode and core.architecture is ARCH_310P:
         total = integer(core, "mask", mask, 0, UINT32)
         repeats = -(-total // width)
     else:
-        per_repeat = integer(core, "mask", mask, 0, UINT32) if reduce_mode else width
-        total = per_repeat * repeats
+        row = integer(core, "mask", mask, 0, UINT32) if reduce_mode else width
+        total = row * repeats
     if not total:
         return 0
-    core.issue(V, "gather_mask", repeats * -(-per_repeat // width))
-    core.pipes.stall(S, V, core.instruction.tick)  # S reads the number kept
-    if total > _MAX_GATHER_MASK_LANES:  # far more than UB holds, and too many to lay out
-        core.check_ub(src0.buffer, src0.address, src0.address + total * size, "gather_mask")
-    lanes = strided(size, (1 << per_repeat) - 1, repeats, block_stride, repeat_stride)
+    call.issue(core, repeats * -(-row // width))
+    core.scalar_waits_for_vector()  # S reads the number kept
+    if total > MAX_LANES:
+        Operand(core, src0, dense(total))
+    lanes = strided(size, (1 << row) - 1, repeats, block_stride, repeat_stride)
     if lanes.lanes > total:
         offsets = np.arange(total) if lanes.offsets is None else lanes.offsets[:total]
-        lanes = scattered(offsets, per_repeat)
+        lanes = scattered(offsets, row)
     source, bits = Operand(core, src0, lanes), None
     if isinstance(src1_pattern, LocalTensor):
         step = pattern_stride * BLOCK_BYTES

@@ -2,17 +2,15 @@
 // call goes, with its file and line, to the Python code in ascot.asc.
 #pragma once
 
-#include "ascot/arithmetic.h"
 #include "ascot/copies.h"
 #include "ascot/debug.h"
 #include "ascot/entry.h"
+#include "ascot/generated/vector.h"
 #include "ascot/keywords.h"
 #include "ascot/library.h"
 #include "ascot/queues.h"
-#include "ascot/reductions.h"
 #include "ascot/sync.h"
 #include "ascot/system.h"
 #include "ascot/tiling.h"
 #include "ascot/traits.h"
 #include "ascot/unmodelled.h"
-#include "ascot/vector.h"

@@ -1,8 +1,6 @@
 """Running one block of a compiled kernel, and serving its calls with the Python kernel API."""
 
 import ctypes
-import functools
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +8,9 @@ import numpy as np
 
 from ascot import asc
 from ascot.asc.context import not_modelled
+from ascot.asc.registry import cpp_name, served
 from ascot.ascendc.loader.arguments import Arguments
 from ascot.ascendc.loader.wire import Wire, literal
-from ascot.ascendc.names import FUNCTIONS, METHODS
 from ascot.ascendc.wording import in_ascend_c
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
@@ -24,11 +22,6 @@ _WORD_BYTES = 8
 _MAX_KNOWN_ACCESSES = 4096
 
 _Callback = ctypes.CFUNCTYPE(None)
-_FUNCTIONS = {c_name: name for name, c_name in FUNCTIONS.items()} | {
-    "Compares": "compare_scalar",  # CANN 9's name
-    **{name: name for name in ("TPipe", "TQueBind", "TBuf", "LocalTensor")},
-}
-_METHODS = {c_name: name for name, c_name in METHODS.items()}
 
 
 class _Block(ctypes.Structure):
@@ -42,15 +35,6 @@ class _Block(ctypes.Structure):
         ("index", ctypes.c_int64),
         ("count", ctypes.c_int64),
     )
-
-
-@functools.cache
-def _api_call(name: str) -> Callable[..., Any]:
-    if name in _METHODS:
-        method = _METHODS[name]
-        return lambda target, *args: getattr(target, method)(*args)
-    function: Callable[..., Any] = operator.attrgetter(_FUNCTIONS[name])(asc)
-    return function
 
 
 class Bridge:
@@ -71,7 +55,7 @@ class Bridge:
         """Call the compiled function `entry`, and raise what stopped it, if anything did."""
         self._core.site_is_given = True
         self._core.respell = in_ascend_c
-        self._core.cpp_name = lambda name: (FUNCTIONS | METHODS).get(name, name)
+        self._core.cpp_name = cpp_name
         values = self._arguments.values
         block = _Block(
             ctypes.addressof(self._frame),
@@ -96,7 +80,7 @@ class Bridge:
         try:
             name, args = self._read_message()
             own = _OWN_CALLS.get(name)
-            result = own(self, *args) if own else _api_call(name)(*args)
+            result = own(self, *args) if own else served(name)(self._core, *args)
             if result is not None:
                 for index, word in enumerate(self._wire.results(result), _RESULTS):
                     self._words[index] = word
@@ -126,7 +110,7 @@ class Bridge:
             self._accesses.clear()
         name, (tensor,) = self._read_message()
         value = np.frombuffer(self._words, tensor.dtype.numpy, 1, _RESULTS * _WORD_BYTES)
-        method = getattr(tensor, _METHODS[name])
+        method = tensor.set_value if name == "SetValue" else tensor.get_value
         self._accesses[message] = self._core.site, name == "SetValue", method, value
         return self._accesses[message]
 
@@ -163,4 +147,8 @@ _OWN_CALLS: dict[str, Callable[..., Any]] = {
     "TilingKey": lambda bridge: asc.number(bridge._tiling_key, asc.int64),
     "TilingKeyIs": Bridge._tiling_key_is,
     "CheckTiling": Bridge._check_tiling,
+}
+_OWN_CALLS |= {
+    cls.__name__: lambda bridge, *args, cls=cls: cls(*args)
+    for cls in (asc.TPipe, asc.TQueBind, asc.TBuf, asc.LocalTensor)
 }

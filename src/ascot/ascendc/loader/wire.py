@@ -14,13 +14,12 @@ import numpy as np
 
 from ascot import asc
 from ascot.asc.context import not_modelled
-from ascot.ascendc.names import RENAMED_TYPES
+from ascot.asc.registry import TYPES
 from ascot.sim.core import Core
 from ascot.sim.memory import GlobalArray
 
 Words = Iterator[int]
 
-_PYTHON_TYPES = {c_name: name for name, c_name in RENAMED_TYPES.items()}
 _POSITIONS = {position.value: position for position in asc.TPosition}
 _handles = itertools.count(1)  # never reused, so that a stale one is known for what it is
 
@@ -40,8 +39,7 @@ def _dtype(name: int) -> asc.DataType:
 
 @functools.cache
 def _api_type(name: int) -> Any:
-    python_name = _PYTHON_TYPES.get(literal(name), literal(name))
-    return getattr(asc if hasattr(asc, python_name) else asc.adv, python_name)
+    return TYPES[literal(name)].cls
 
 
 @functools.cache
@@ -69,6 +67,8 @@ class Wire:
         """Return the words that stand for a call's result."""
         if isinstance(value, int):
             return (value,)
+        if isinstance(value, tuple):
+            return value
         if isinstance(value, asc.LocalTensor):
             return self._handle(value.buffer), value.get_position(), value.address, value.get_size()
         return (self._handle(value),)

@@ -1,24 +1,25 @@
-"""Calls of the kernel API. Parameters come from the Python signatures, and names from `names`."""
+"""Calls of the kernel API whose C++ is written by hand: copies, queues, tensors and flags."""
 
 import inspect
-import operator
-from collections.abc import Callable
-from dataclasses import fields, is_dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ascot import asc
-from ascot.ascendc.names import FUNCTIONS, METHODS
+from ascot.asc.declare import Instruction
+from ascot.asc.registry import Handwritten
+from ascot.ascendc.names import ENTRIES, METHODS
 from ascot.ascendc.translate import values
 from ascot.ascendc.translate.arguments import Arguments, bind
-from ascot.ascendc.translate.constants import NONE, from_python, literal, member
+from ascot.ascendc.translate.constants import NONE, member
 from ascot.ascendc.translate.conversions import cast, convert, integer, require, truth
 from ascot.ascendc.translate.frame import Frame
-from ascot.ascendc.translate.records import declarator, initializer, items_of, new_parameters
+from ascot.ascendc.translate.instructions import built, call_instruction, choice, constant, words
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.spelling import string_literal
 from ascot.ascendc.translate.values import Binding, Effect, Type, Value, call
 
-API_NAMES = {operator.attrgetter(name)(asc): name for name in FUNCTIONS}
+API_NAMES = {entry.function: entry for entry in ENTRIES.values()}
 PIPE = Type("resource", "AscendC::TPipe", cls=asc.TPipe)
 RESOURCES = (asc.TPipe, asc.TQue, asc.TQueBind, asc.TBuf)
 
@@ -26,10 +27,6 @@ _CURRENT_PIPE = "*GetTPipePtr()"
 _ENUMS = {
     "event": asc.HardEvent,
     "pipe": asc.PipeID,
-    "round_mode": asc.RoundMode,
-    "cmp_mode": asc.CMPMODE,
-    "sel_mode": asc.SelMode,
-    "order": asc.ReduceOrder,
     "entire_type": asc.CacheLine,
     "dcci_dst": asc.DcciDst,
 } | dict.fromkeys(("pos", "src_user_pos", "dst_user_pos"), asc.TPosition)
@@ -39,12 +36,10 @@ _TEMPLATE_PARAMETERS = (
     *("entire_type", "dcci_dst"),
 )
 # These have the element type of the call's tensors.
-_ELEMENTS = ("scalar", "src0", "src1", "src1_scalar", "first_value", "value")
-_FLAGS = ("reduce_mode", "cal_index")
-_WORD_LISTS = {"mask": ("uint64_t", 2), "key": ("uint32_t", 2), "counter": ("uint32_t", 4)}
-_REPEAT_FORM_ONLY = ("dst_block_stride", "dst_repeat_stride", "dst_rep_stride")
+_ELEMENTS = ("src0", "src1", "value")
+_WORD_LISTS = {"key": ("uint32_t", 2), "counter": ("uint32_t", 4)}
 # Options that the simulator knows only at their default, or that change nothing in it.
-_DEFAULTS_ONLY = {"is_set_mask": True, "is_aiv_only": True, "is_reuse_source": False}
+_DEFAULTS_ONLY = {"is_aiv_only": True, "is_reuse_source": False}
 
 # Results that are not a tensor or a pointer, and what getting each does.
 _RESULTS = {
@@ -62,22 +57,6 @@ _RESULTS = {
 )
 
 
-def _lanes(  # what follows the tensors of a vector instruction
-    count: Any = None,
-    repeat_times: Any = None,
-    repeat_params: Any = None,
-    is_set_mask: Any = True,
-    *,
-    mask: Any = None,
-) -> None: ...
-def _reduction(
-    count: Any = None,
-    repeat_time: Any = None,
-    src_rep_stride: Any = None,
-    cal_index: Any = None,
-    *,
-    mask: Any = None,
-) -> None: ...
 def _cache(entire_type: Any, dcci_dst: Any = None, dst: Any = None) -> None: ...
 
 
@@ -88,27 +67,7 @@ def _bind(
     signature = inspect.signature(function)
     if name == "data_cache_clean_and_invalid":
         signature = inspect.signature(_cache)
-    elif "kwargs" in signature.parameters:
-        own = [p for p in signature.parameters.values() if p.name not in ("args", "kwargs")]
-        if name not in ("data_copy", "transpose"):
-            rest: Any = _reduction if name.startswith("reduce_") else _lanes
-            own += inspect.signature(rest).parameters.values()
-        signature = signature.replace(parameters=own)
     bound = bind(frame, name, signature, given)
-    if "count" in bound and "mask" in bound:
-        repeats = next(key for key in bound if key.startswith("repeat_time"))
-        if bound[repeats].type.element == "bool":  # a count, then a flag
-            bound["cal_index" if "cal_index" in bound else "is_set_mask"] = bound[repeats]
-            bound[repeats] = NONE
-        lanes = [each for each in (bound["count"], bound.pop("mask")) if each is not NONE]
-        if len(lanes) != 1:
-            raise Refusal(f"{name} needs a count, or a mask with repeats")
-        form = "count" if bound[repeats] is NONE else "mask"
-        bound = {
-            form if k == "count" else k: lanes[0] if k == "count" else v for k, v in bound.items()
-        }
-        if form == "count":
-            bound = {key: value for key, value in bound.items() if key not in _REPEAT_FORM_ONLY}
     for key, default in _DEFAULTS_ONLY.items():
         if key in bound and bound.pop(key).known != default:
             raise Refusal(f"{name} is exported only with {key}={default}")
@@ -117,59 +76,41 @@ def _bind(
 
 def _argument(frame: Frame, name: str, value: Value, element: str) -> Value:
     if name in _ENUMS:
-        if type(value.known) is int and value.known in set(_ENUMS[name]):
-            return member(_ENUMS[name](value.known))
-        if value.type.cls is not _ENUMS[name]:
-            raise Refusal(f"{name} must be a {_ENUMS[name].__name__}, got {value.type}")
-        return value
-    if is_dataclass(value.known) and getattr(asc, type(value.known).__name__, None):
-        parts = {f.name: getattr(value.known, f.name) for f in fields(value.known)}
-        given = {key: from_python(frame, part) for key, part in parts.items()}
-        return new_parameters(frame, type(value.known), given)
-    if name in _WORD_LISTS and (value.items is not None or value.type.kind == "array"):
-        return _words(frame, name, value)
+        return choice(name, _ENUMS[name], value)
+    value = built(frame, value)
+    if name in _WORD_LISTS:
+        return words(frame, name, value, *_WORD_LISTS[name])
     if value.type.kind == "scalar" and name in _ELEMENTS:
         return convert(frame, value, element)
-    if name in _FLAGS:
-        return truth(frame, value)
-    if name == "mask" and value.known == 0:  # which C++ could take for a null pointer
-        return cast(value, values.INT)
-    if value.type.kind in ("tensor", "pointer", "record", "resource", "dtype"):
+    if value.type.kind in ("tensor", "pointer", "record", "resource", "dtype", "enum"):
         return value
     return integer(frame, value)
 
 
-def _words(frame: Frame, name: str, value: Value) -> Value:
-    kind = values.array(*_WORD_LISTS[name])
-    if value.type == kind and value.root and name != "mask":  # a mask array is not const
-        return value
-    items = list(items_of(frame, value))
-    items += [literal(0)] * (name == "mask" and len(items) == 1)
-    words, variable = replace(value, items=tuple(items)), frame.new_name(name)
-    frame.lines.append(f"{declarator(kind, variable)} = {initializer(frame, words, kind).text};")
-    return Value(variable, kind)
-
-
-def _constant(name: str, value: Value) -> str:
-    if not value.constant:
-        raise Refusal(f"Ascend C needs {name} at compile time; use a constant or a ConstExpr")
-    return value.within(Binding.SUM)
-
-
-def _spell(frame: Frame, name: str, c_name: str, bound: dict[str, Value], result: Type) -> Value:
+def _spell(
+    frame: Frame,
+    name: str,
+    c_name: str,
+    bound: dict[str, Value],
+    result: Type,
+    in_template: Sequence[str] = _TEMPLATE_PARAMETERS,
+) -> Value:
     tensors = [value for value in bound.values() if value.type.kind == "tensor"]
     typed = [bound[key] for key in ("src", "src0") if key in bound and bound[key] in tensors]
     element = next((tensor.type.element for tensor in typed + tensors), "")
     bound = {key: _argument(frame, key, value, element) for key, value in bound.items()}
     bound.pop("self", None)
-    fixed = [key for key in _TEMPLATE_PARAMETERS if key in bound and name != "fetch_event_id"]
-    template = ", ".join(_constant(key, bound.pop(key)) for key in fixed)
+    fixed = [key for key in in_template if key in bound and name != "fetch_event_id"]
+    template = ", ".join(constant(key, bound.pop(key)) for key in fixed)
     return call(f"{c_name}<{template}>" if template else c_name, result, *bound.values())
 
 
 def call_function(frame: Frame, function: Callable[..., Any], given: Arguments) -> Value:
-    name = API_NAMES[function]
-    c_name = f"AscendC::{FUNCTIONS[name]}"
+    entry = API_NAMES[function]
+    if isinstance(entry, Instruction):
+        return call_instruction(frame, entry, given)
+    assert isinstance(entry, Handwritten)
+    name, c_name = entry.name, f"AscendC::{entry.c_name}"
     if name == "printf":
         return _printf(frame, c_name, given)
     bound = _bind(frame, name, function, given)
@@ -181,20 +122,15 @@ def call_function(frame: Frame, function: Callable[..., Any], given: Arguments) 
         reuse = bound.pop("is_reuse_mask")
         if reuse.known is not True:
             elements = ", ".join(bound[key].type.element for key in ("dst", "mask"))
-            c_name += f"<{elements}, {_constant('is_reuse_mask', truth(frame, reuse))}>"
+            c_name += f"<{elements}, {constant('is_reuse_mask', truth(frame, reuse))}>"
     elif name == "sync_all":
         frame.program.synchronizes_cores = True
         bound = bound if "gm_workspace" in bound else {}
     elif name == "data_cache_clean_and_invalid":
         bound = _cache_arguments(bound)
-    elif name == "gather_mask":
-        bound["kept"] = Value(frame.new_name("kept_count"), values.scalar("uint64_t"))
-        text = _spell(frame, name, c_name, bound, values.NOTHING).text
-        frame.lines += [f"uint64_t {bound['kept'].text} = 0;", f"{text};"]
-        frame.effect = Effect.WRITES
-        return bound["kept"]
     kind, effect = _RESULTS.get(name, (values.NOTHING, Effect.WRITES))
-    result = _spell(frame, name, c_name, bound, kind)
+    kind = values.scalar(entry.returns) if entry.returns else kind
+    result = _spell(frame, name, c_name, bound, kind, entry.template or _TEMPLATE_PARAMETERS)
     return replace(result, effect=max(result.effect, effect), constant=False)
 
 
@@ -300,7 +236,7 @@ def new_object(frame: Frame, cls: type, given: Arguments) -> Value:
     if "mask" in bound and bound["mask"].known == 0:
         del bound["mask"]
     template = [
-        _constant(key, _argument(frame, "pos" if key in ("src", "dst") else key, value, ""))
+        constant(key, _argument(frame, "pos" if key in ("src", "dst") else key, value, ""))
         for key, value in bound.items()
     ]
     flavor = "dependent" if any(value.known is None for value in bound.values()) else ""

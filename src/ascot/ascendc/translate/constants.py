@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from ascot import asc
+from ascot.asc.registry import DECLARED_TYPES
 from ascot.ascendc.names import C_TYPES
 from ascot.ascendc.translate import values
 from ascot.ascendc.translate.frame import Frame
@@ -62,7 +63,7 @@ def from_python(frame: Frame, value: object, name: str = "") -> Value:
     """Return `value`. A number that has a `name` becomes a constant of that name."""
     if value is None:
         return NONE
-    if isinstance(value, IntEnum) and getattr(asc, type(value).__name__, None) is type(value):
+    if isinstance(value, IntEnum) and type(value) in DECLARED_TYPES:
         if frame.on_host:
             raise Refusal(f"{type(value).__name__} exists only in kernels")
         return member(value)

@@ -1,17 +1,18 @@
 """Structs, the API's parameter records and the host's records, and the arrays inside them."""
 
-import dataclasses
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
 from ascot import asc
+from ascot.asc.registry import DECLARED_TYPES
 from ascot.ascendc.names import C_TYPES
 from ascot.ascendc.translate import values
 from ascot.ascendc.translate.constants import from_python, literal
 from ascot.ascendc.translate.conversions import (
     INTEGERS,
+    cast,
     coerce,
     convert,
     integer,
@@ -69,13 +70,14 @@ def struct_type(program: Program, cls: type[asc.Struct]) -> Type:
 
 def _parameters_type(cls: type, element: str) -> Type:
     """The real fields are unsigned and narrow, which is all that matters to arithmetic."""
-    special = {"is_pad": values.BOOL, "padding_value": values.scalar(element or "uint64_t")}
-    fields = []
-    for name in (field.name for field in dataclasses.fields(cls) if field.name != "dtype"):
-        first, *others = name.split("_")
-        c_name = first + "".join(word.capitalize() for word in others)
-        fields.append((name, c_name, special.get(name, values.scalar("uint32_t"))))
-    pattern = f"AscendC::{cls.__name__}" + ("<$>" if element else "")
+    special = {"padding_value": values.scalar(element or "uint64_t")}
+    declared, fields = DECLARED_TYPES[cls], []
+    for each in declared.fields:
+        is_enumeration = each.kind in DECLARED_TYPES and DECLARED_TYPES[each.kind].is_enumeration
+        kind = values.enumeration(each.kind) if is_enumeration else values.scalar(each.c_type)
+        if each.name != "dtype":
+            fields.append((each.name, each.c_name, special.get(each.name, kind)))
+    pattern = f"AscendC::{declared.c_name}" + ("<$>" if element else "")
     return Type("record", pattern, element, cls=cls, fields=tuple(fields))
 
 
@@ -221,16 +223,28 @@ def new_host_record(frame: Frame, cls: type, given: Mapping[str, Value]) -> Valu
     return replace(result, shared=frozenset().union(*(value.shared for value in given.values())))
 
 
+def _parameter_field(frame: Frame, value: Value, kind: Type, is_element: bool) -> Value:
+    if kind.kind == "enum":
+        return require(value, "enum", f"a {kind}")
+    if is_element or kind.element == "float":
+        return convert(frame, value, kind.element)
+    return integer(frame, value)
+
+
 def new_parameters(frame: Frame, cls: type, given: Mapping[str, Value]) -> Value:
     """Build one of the API's parameter records."""
     element = require(given["dtype"], "dtype").text if "dtype" in given else ""
     kind = _parameters_type(cls, element)
     arguments = [
-        convert(frame, given[name], element)
-        if element and name == "padding_value"
-        else integer(frame, given[name])
-        for name, _, _ in kind.fields
+        _parameter_field(frame, given[name], field, bool(element) and name == "padding_value")
+        for name, _, field in kind.fields
     ]
+    if DECLARED_TYPES[cls].aggregate:  # whose braces allow no narrowing
+        parts = [
+            cast(each, field) for each, (*_, field) in zip(arguments, kind.fields, strict=True)
+        ]
+        text = f"{kind.c}{{{', '.join(part.text for part in parts)}}}"
+        return replace(derived(text, kind, *parts), constant=False)
     # This one has no constructor that takes its fields.
     is_plain = cls is asc.adv.SelectWithBytesMaskShapeInfo
     constructor = frame.support("select_shape_info") if is_plain else kind.c

@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from ascot.ascendc.names import FUNCTIONS
+from ascot.ascendc.names import ENTRIES
 
 INDENT = "    "
 COLUMNS = 100
@@ -29,7 +29,7 @@ _PREDEFINED = """
     HUGE_VAL MAXFLOAT BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN EDOM EINVAL ERANGE
     L_ctermid L_cuserid L_tmpnam P_tmpdir sigsetjmp strdupa strndupa
 """
-_RESERVED = {*_KEYWORDS.split(), *_PREDEFINED.split(), *FUNCTIONS.values()}
+_RESERVED = {*_KEYWORDS.split(), *_PREDEFINED.split(), *(each.c_name for each in ENTRIES.values())}
 _MACROS_AND_TYPES = re.compile(
     r"""(u?int\w*|b?float\d+|char\d+|size|wchar|pipe|event)_t
     | (U?INT\w*|U?L?LONG|U?SHRT|[SUW]?CHAR|S?SIZE|FLT|DBL|PATH|NAME|RAND|TMP

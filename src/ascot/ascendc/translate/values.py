@@ -5,7 +5,7 @@ from enum import Enum, IntEnum
 from typing import Any
 
 from ascot import asc
-from ascot.ascendc.names import RENAMED_TYPES
+from ascot.asc.registry import DECLARED_TYPES
 from ascot.ascendc.translate.flow import Variable
 
 
@@ -52,7 +52,7 @@ def array(element: str, length: int, flavor: str = "") -> Type:
 
 
 def enumeration(cls: type[Enum]) -> Type:
-    name = RENAMED_TYPES.get(cls.__name__, cls.__name__)
+    name = DECLARED_TYPES[cls].c_name
     return Type("enum", name if cls is asc.PipeID else f"AscendC::{name}", cls=cls)
 
 

@@ -12,13 +12,6 @@ LEAST_COPY_CYCLES = 21
 COPY_LATENCY_CYCLES = 190
 SYNC_ALL_CYCLES = 2 * COPY_LATENCY_CYCLES
 
-_REDUCTIONS = [
-    f"{scope}reduce_{kind}" for scope in ("", "whole_") for kind in ("sum", "max", "min")
-]
-# Philox counts a repeat for each round. Anything not listed takes one cycle a repeat.
-_CYCLES_PER_REPEAT = {"gather_mask": 2, "philox_random": 1.5} | dict.fromkeys(_REDUCTIONS, 7)
-_LANES_PER_CYCLE = {"gather": 5} | dict.fromkeys(("div", "exp", "ln", "sqrt"), 32)
-
 
 class Bandwidth(NamedTuple):
     """To and from GM: what all cores share, and the most that one can take."""
@@ -33,10 +26,3 @@ BANDWIDTHS = {
     ARCH_310P: Bandwidth(0.18e12, 17, 17),
     ARCH_950: Bandwidth(1.6e12, 32, 86),
 }
-
-
-def vector_cycles(name: str, repeats: int, lanes: int) -> float:
-    """The time of a vector instruction, each of whose repeats has `lanes` lanes."""
-    if name in _LANES_PER_CYCLE:
-        return VECTOR_START_CYCLES + repeats * lanes / _LANES_PER_CYCLE[name]
-    return VECTOR_START_CYCLES + repeats * _CYCLES_PER_REPEAT.get(name, 1)

@@ -35,6 +35,7 @@ class Task(NamedTuple):
     cycles: float
     gm_bytes: int = 0
     instructions: int = 1  # a line's scalar accesses come in batches
+    conflict_cycles: float = 0  # the part of `cycles` that bank conflicts add
 
 
 # Is told of each task as it ends: its core, itself, and when it had the pipe to itself.
@@ -48,7 +49,7 @@ def _price(work: Work) -> Task:
     if pipe is S:
         return Task(pipe, name, site, size * costs.SCALAR_ACCESS_CYCLES, instructions=size)
     if pipe is V:
-        return Task(pipe, name, site, costs.vector_cycles(name, size, width))
+        return Task(pipe, name, site, size + width, conflict_cycles=width)
     return Task(pipe, name, site, costs.LEAST_COPY_CYCLES, size * round_up(width, BLOCK_BYTES))
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ascot.asc.registry import ENTRIES
 from ascot.sim.soc import ARCH_910B
-from ascot.sim.support import DTYPES
 from ascot.tools.new.prototype import Prototype, Tensor
 
 # The queues of one position have this many buffers between them.
@@ -35,7 +35,7 @@ def starter_steps(prototype: Prototype) -> list[Step]:
     steps = []
     for output in prototype.outputs:
         alike = tuple(each for each in loaded_inputs(prototype) if each.dtypes == output.dtypes)
-        if all(dtype.name in DTYPES[ARCH_910B]["add"] for dtype in output.dtypes):
+        if all(ENTRIES["add"].has(ARCH_910B, dtype.name) for dtype in output.dtypes):
             steps.append(Step(output, alike * 2 if len(alike) == 1 else alike))
         else:
             steps.append(Step(output, alike[:1]))

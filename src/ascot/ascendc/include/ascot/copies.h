@@ -44,10 +44,4 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
   ascot::Call(site, "DataCopyPad", dst, src, params);
 }
 
-template <class T, bool isSetMask = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask, int64_t repeats,
-          const CopyRepeatParams& params, ASCOT_SITE) {
-  ascot::Call(site, "Copy", dst, src, mask, repeats, params, isSetMask);
-}
-
 }  // namespace AscendC

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bridge.h"
+#include "generated/common_enums.h"
 
 #define ASCOT_ENUM(Kind, Name, ...)                    \
   Kind Name : uint8_t{__VA_ARGS__};                    \
@@ -30,18 +31,8 @@ ASCOT_ENUM(enum class, TPosition, GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, V
 ASCOT_ENUM(enum class, HardEvent, MTE2_MTE1, MTE1_MTE2, MTE1_M, M_MTE1, MTE2_V, V_MTE2, MTE3_V,
            V_MTE3, M_V, V_M, V_V, MTE3_MTE1, MTE1_MTE3, MTE1_V, MTE2_M, M_MTE2, V_MTE1, M_FIX,
            FIX_M, MTE3_MTE2, MTE2_MTE3, S_V, V_S, S_MTE2, MTE2_S, S_MTE3, MTE3_S, MAX)
-ASCOT_ENUM(enum class, RoundMode, CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND,
-           CAST_TRUNC, CAST_ODD, CAST_HYBRID)
-ASCOT_ENUM(enum class, CMPMODE, LT, GT, EQ, LE, GE, NE)
-ASCOT_ENUM(enum class, SELMODE, VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE)
-ASCOT_ENUM(enum class, ReduceOrder, ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE,
-           ORDER_ONLY_INDEX)
-ASCOT_ENUM(enum class, CacheLine, SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE)
-ASCOT_ENUM(enum class, DcciDst, CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC)
 
 enum class Hardware : uint8_t { GM, UB };
-enum class MaskMode : uint8_t { NORMAL, COUNTER };
-enum class ReduceType : uint8_t { SUM, MAX, MIN };
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
 

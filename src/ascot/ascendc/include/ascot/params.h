@@ -2,7 +2,7 @@
 // chip would cut short is reported.
 #pragma once
 
-#include "bridge.h"
+#include "declared.h"
 
 namespace ascot {
 
@@ -27,9 +27,6 @@ class Mask {
 };
 
 }  // namespace ascot
-
-#define ASCOT_RECORD(Name, ...) \
-  friend void Put(::ascot::Writer& out, const Name& p) { out.Record(#Name, __VA_ARGS__); }
 
 namespace AscendC {
 

@@ -30,8 +30,6 @@ inline void SetSysWorkspaceForce(uint8_t*) {}
 
 // These restore a state that no modelled call leaves.
 inline void InitSocState() {}
-inline void SetMaskNorm() {}
-inline void ResetMask() {}
 inline void SetAtomicNone() {}
 inline void DisableDmaAtomic() {}
 
