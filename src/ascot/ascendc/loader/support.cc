@@ -57,6 +57,9 @@ void Fail(const Location* at, const char* kind, const char* message) {
 }
 
 int report = -1;
+// A bad address this far below the start of a thread's stack means that the stack ran out.
+constexpr uintptr_t kStackReach = 100 << 20;
+thread_local uintptr_t stack_top;
 struct sigaction earlier_actions[NSIG];
 
 // Writes the stack, and leaves the signal to Python's faulthandler, which ends the process.
@@ -66,7 +69,9 @@ void ReportSignal(int number, siginfo_t* info, void*) {
   const auto put = [&](int length) {
     (void)!write(report, line, length < int(sizeof line) ? length : sizeof line);
   };
-  put(snprintf(line, sizeof line, "signal %d %lu\n", block, uintptr_t(info->si_addr)));
+  const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
+  put(snprintf(line, sizeof line, "signal block %d address %lu overflow %d\n", block,
+               (unsigned long)address, stack_top - address < kStackReach));
   void* frames[kSignalFrames];
   const int depth = backtrace(frames, kSignalFrames);
   for (int i = 0; i < depth; ++i) {
@@ -83,6 +88,7 @@ struct SignalStack {
   static constexpr size_t kBytes = 1 << 18;
   stack_t stack{};
   SignalStack() {
+    stack_top = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
     stack.ss_sp = malloc(stack.ss_size = kBytes);
     sigaltstack(&stack, nullptr);
   }
@@ -118,6 +124,9 @@ void ascot_fail(const ascot::Fault& fault) {
   ascot::Host("HostFault", &fault);
   abort();
 }
+
+// A debugger can stop here when a finding ends a program.
+__attribute__((noinline)) void ascot_finding() { asm volatile(""); }
 
 void ascot_report_signals(int descriptor) {
   report = descriptor;

@@ -1,0 +1,1 @@
+"""A process to run C++ in, so that no crash or endless loop can take a command down."""
