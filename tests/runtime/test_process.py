@@ -98,6 +98,53 @@ def test_a_forked_child_does_not_hang(before, check):
     assert float(python(FORK.format(before=before, check=check), OMP_NUM_THREADS="2")) == -(2**22)
 
 
+WORKER = """
+import torch, ascot
+from torch.utils.data import DataLoader
+ascot.set_num_threads(4)
+(threads,) = DataLoader([0], num_workers=1, collate_fn=lambda _: ascot.get_num_threads())
+print(threads, ascot.get_num_threads())
+"""
+
+
+@linux
+def test_a_dataloader_worker_follows_pytorchs_one_thread():
+    assert python(WORKER, OMP_NUM_THREADS="4") == "1 4"
+
+
+# The worker thread's count of context switches shows whether calls still wake it.
+CROWDED = """
+import os, time, numpy, ascot
+x, cpus = numpy.ones(2**18, "f4"), os.sched_getaffinity(0)
+def wakings(calls):
+    def total():
+        lines = [l for t in team for l in open(f"/proc/self/task/{t}/status") if "ctxt" in l]
+        return sum(int(line.split()[1]) for line in lines)
+    before = total()
+    for _ in range(calls):
+        ascot.sign(x)
+    time.sleep(0.1)
+    return total() - before
+ascot.sign(x)
+threads = set(map(int, os.listdir("/proc/self/task")))
+team = threads - {os.getpid()}
+for thread in threads:
+    os.sched_setaffinity(thread, {min(cpus)})
+crowded = wakings(300)
+for thread in threads:
+    os.sched_setaffinity(thread, cpus)
+time.sleep(0.5)
+print(crowded < 150, wakings(1) > 0)
+"""
+
+
+@linux
+@pytest.mark.skipif(ascot.get_num_threads() < 2, reason="needs two cores")
+def test_a_team_on_one_core_rests_and_comes_back():
+    environment = {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
+    assert python(CROWDED, **environment) == "True True"
+
+
 def test_concurrent_callers_get_their_own_results():
     def work(seed):
         rng = np.random.default_rng(seed)

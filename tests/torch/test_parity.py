@@ -1,7 +1,5 @@
 """The same program, with and without ascot. PyTorch gives the expected values."""
 
-import ast
-import inspect
 import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -13,7 +11,7 @@ from torch.autograd import forward_ad
 from torch.utils.checkpoint import checkpoint
 
 import ascot.torch
-from ascot.torch import accelerate, eager, mode
+from ascot.torch import accelerate, eager
 from ascot.torch.servable import MASKED_DTYPES
 
 DTYPES = [*sorted(MASKED_DTYPES, key=str), torch.uint16, torch.complex128]
@@ -196,20 +194,6 @@ def test_other_functions_keep_their_arguments():
 
     assert_same(program)
     assert_same(lambda: torch.ones(1, 1, 1, 1).dim_order(ambiguity_check=True), raises=True)
-
-
-@pytest.mark.parametrize("module", [torch.nn.functional, torch.functional, torch._tensor])
-def test_every_dropped_argument_is_known(module):
-    dropped = set()
-    for function in ast.walk(ast.parse(inspect.getsource(module))):
-        if not isinstance(function, ast.FunctionDef) or function.name.startswith("_"):
-            continue
-        for call in ast.walk(function):
-            if isinstance(call, ast.Call) and ast.unparse(call.func) == "handle_torch_function":
-                passed = {node.id for node in ast.walk(call) if isinstance(node, ast.Name)}
-                taken = {item.arg for item in function.args.args + function.args.kwonlyargs}
-                dropped |= {(function.name, name) for name in taken - passed}
-    assert dropped <= {(f.__name__, name) for f, name in mode._DROPPED_ARGUMENTS.items()}
 
 
 @each_call

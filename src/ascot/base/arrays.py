@@ -1,7 +1,10 @@
 """No-copy NumPy views of whatever users pass in."""
 
 import sys
+from functools import cache
+from importlib import import_module
 from operator import mul
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
@@ -37,6 +40,12 @@ def is_tensor(value: object) -> TypeGuard["torch.Tensor"]:
     return torch is not None and (type(value) is torch.Tensor or isinstance(value, torch.Tensor))
 
 
+@cache
+def torch_private() -> ModuleType:
+    """`ascot.base.torch_private`, for callers that must not import torch before they meet it."""
+    return import_module("ascot.base.torch_private")
+
+
 def as_array(value: Any, operator: str, argument: str) -> Array:
     """A view of an array, CPU tensor or DLPack producer; a new array for lists and numbers.
 
@@ -63,6 +72,7 @@ def as_array(value: Any, operator: str, argument: str) -> Array:
 
 
 def view_tensor(tensor: "torch.Tensor", operator: str, argument: str) -> Array:
+    refuse_freed(tensor, operator, argument)
     # Not tensor.numpy(): that lacks bfloat16, and makes the tensor's storage unresizable for good.
     try:
         array = _native.from_dlpack(sys.modules["torch"].to_dlpack(tensor), True)
@@ -113,6 +123,20 @@ def as_tensor(array: Array) -> "torch.Tensor":
     if array.dtype == BFLOAT16:
         return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
     return torch.from_numpy(array)
+
+
+def fits_storage(tensor: "torch.Tensor") -> bool:
+    """FSDP and offloading free or shrink a tensor's storage, and leave its shape."""
+    return _native.fits_storage(tensor, tensor_span(tensor), tensor.itemsize)
+
+
+def refuse_freed(tensor: "torch.Tensor", operator: str, argument: str) -> None:
+    try:
+        fits = fits_storage(tensor)
+    except RuntimeError:
+        return  # One with no strides or no storage at all is refused when it is viewed.
+    if not fits:
+        raise ValueError(f"{operator}: {argument} is a view of storage that was freed or shrunk")
 
 
 def tensor_span(tensor: "torch.Tensor") -> int:

@@ -19,7 +19,11 @@ def set_num_threads(n: int) -> None:
 
 
 def get_num_threads() -> int:
-    """The most threads that one call uses. At first: OMP_NUM_THREADS, else the CPUs allowed."""
+    """The most threads that one call uses.
+
+    Until this process calls `set_num_threads`, that is at most OpenMP's count: what
+    `torch.set_num_threads` set, else OMP_NUM_THREADS, else the CPUs allowed.
+    """
     return _native.get_num_threads()
 
 

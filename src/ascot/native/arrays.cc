@@ -1,17 +1,16 @@
 #include "native/arrays.h"
 
-#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
-#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
-#include <numpy/arrayobject.h>
 #include <sys/mman.h>
 
-#include "native/dlpack.h"
+#define ASCOT_IMPORTS_NUMPY
+#include "native/numpy.h"
 #include "native/operands.h"
 
 namespace ascot {
-namespace {
 
 int bfloat16_type = NPY_NOTYPE;
+
+namespace {
 
 PyArrayObject* as_array(nb::handle object) {
   if (!PyArray_Check(object.ptr())) throw nb::type_error("expected a NumPy array");
@@ -72,6 +71,14 @@ int numpy_type(const dlpack::Tensor& tensor) {
     if (tensor.code == row.code && tensor.bits == row.bits && tensor.lanes == 1) return row.type;
   }
   throw nb::type_error("its dtype is not supported");
+}
+
+const dlpack::Exchange* find_exchange(nb::handle type) {
+  constexpr const char* NAME = "dlpack_exchange_api";
+  const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
+  if (!PyCapsule_IsValid(capsule.ptr(), NAME)) return nullptr;
+  const auto* found = static_cast<dlpack::Exchange*>(PyCapsule_GetPointer(capsule.ptr(), NAME));
+  return found->major == 1 && found->describe ? found : nullptr;
 }
 
 }  // namespace
@@ -141,6 +148,37 @@ Number read_number(nb::handle array) {
   return PyTypeNum_ISSIGNED(type) ? Number::Signed : Number::Unsigned;
 }
 
+bool describe_tensor(nb::handle tensor, dlpack::Tensor& described) {
+  static const dlpack::Exchange* const exchange = find_exchange(tensor.type());
+  if (exchange && exchange->describe(tensor.ptr(), &described) == 0) return true;
+  PyErr_Clear();
+  return false;
+}
+
+nb::object view_dlpack(const dlpack::Tensor& tensor, bool writable) {
+  if (tensor.device != dlpack::CPU && tensor.device != dlpack::CUDA_HOST) {
+    throw nb::type_error("it is not in CPU memory");
+  }
+  if (tensor.rank > NPY_MAXDIMS) throw nb::type_error("it has more than 64 dimensions");
+
+  npy_intp shape[NPY_MAXDIMS], strides[NPY_MAXDIMS];
+  bool empty = false;
+  for (int axis = 0; axis < tensor.rank; ++axis) {
+    shape[axis] = tensor.shape[axis];
+    strides[axis] = tensor.strides ? tensor.strides[axis] * (tensor.bits / 8) : 0;
+    empty |= shape[axis] == 0;
+  }
+  if (!tensor.data && !empty) throw nb::type_error("it has no data");
+  // Given null, NumPy would allocate.
+  alignas(16) static char nothing;
+  char* data = empty ? &nothing : tensor.data + tensor.byte_offset;
+  nb::object array = nb::steal(PyArray_New(&PyArray_Type, tensor.rank, shape, numpy_type(tensor),
+                                           tensor.strides ? strides : nullptr, data, 0,
+                                           writable ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+  if (!array.is_valid()) throw nb::python_error();
+  return array;
+}
+
 nb::object from_dlpack(nb::capsule capsule, bool writable) {
   const dlpack::Tensor* tensor;
   if (PyCapsule_IsValid(capsule.ptr(), "dltensor")) {
@@ -153,42 +191,38 @@ nb::object from_dlpack(nb::capsule capsule, bool writable) {
     tensor = &versioned->tensor;
     writable = !(versioned->flags & (dlpack::READ_ONLY | dlpack::COPIED));
   }
-  if (tensor->device != dlpack::CPU && tensor->device != dlpack::CUDA_HOST) {
-    throw nb::type_error("it is not in CPU memory");
-  }
-  if (tensor->rank > NPY_MAXDIMS) throw nb::type_error("it has more than 64 dimensions");
-
-  npy_intp shape[NPY_MAXDIMS], strides[NPY_MAXDIMS];
-  bool empty = false;
-  for (int axis = 0; axis < tensor->rank; ++axis) {
-    shape[axis] = tensor->shape[axis];
-    strides[axis] = tensor->strides ? tensor->strides[axis] * (tensor->bits / 8) : 0;
-    empty |= shape[axis] == 0;
-  }
-  if (!tensor->data && !empty) throw nb::type_error("it has no data");
-  // Given null, NumPy would allocate.
-  alignas(16) static char nothing;
-  char* data = empty ? &nothing : tensor->data + tensor->byte_offset;
-  nb::object array = nb::steal(PyArray_New(&PyArray_Type, tensor->rank, shape, numpy_type(*tensor),
-                                           tensor->strides ? strides : nullptr, data, 0,
-                                           writable ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+  nb::object array = view_dlpack(*tensor, writable);
   // The capsule stays unconsumed, so its own destructor releases the producer's memory.
-  if (!array.is_valid() || PyArray_SetBaseObject(as_array(array), capsule.release().ptr()) < 0) {
+  if (PyArray_SetBaseObject(as_array(array), capsule.release().ptr()) < 0) {
     throw nb::python_error();
   }
   return array;
 }
 
+bool fits_storage(nb::handle tensor, int64_t span, int itemsize) {
+  static const nb::handle OFFSET = intern("storage_offset"), STORAGE = intern("untyped_storage"),
+                          BYTES = intern("nbytes");
+  if (span == 0) return true;
+  const auto offset = nb::cast<int64_t>(tensor.attr(OFFSET)());
+  return offset + span <= nb::cast<int64_t>(tensor.attr(STORAGE)().attr(BYTES)()) / itemsize;
+}
+
+int64_t span_of(nb::handle array) {
+  const Extent extent = extent_of(as_array(array));
+  return (extent.end - extent.begin) / PyArray_ITEMSIZE(as_array(array));
+}
+
+bool clobbers(nb::handle out, nb::handle input, bool in_place) {
+  const Extent a = extent_of(as_array(out)), b = extent_of(as_array(input));
+  return a.begin < b.end && b.begin < a.end &&
+         !(in_place && same_elements(as_array(out), as_array(input)));
+}
+
 uint64_t find_clobbered(nb::handle out, nb::tuple inputs, int in_place) {
-  PyArrayObject* written = as_array(out);
-  const Extent a = extent_of(written);
   uint64_t clobbered = 0;
   for (int index = 0; index < int(inputs.size()); ++index) {
     const nb::handle input = inputs[index];
-    if (!PyArray_Check(input.ptr())) continue;
-    const Extent b = extent_of(as_array(input));
-    if (a.begin < b.end && b.begin < a.end &&
-        !(index == in_place && same_elements(written, as_array(input)))) {
+    if (PyArray_Check(input.ptr()) && clobbers(out, input, index == in_place)) {
       clobbered |= uint64_t{1} << index;
     }
   }

@@ -31,6 +31,15 @@ struct VersionedTensor {
   Tensor tensor;
 };
 
+// From DLPack 1.2: the capsule "dlpack_exchange_api", in a type's __dlpack_c_exchange_api__.
+struct Exchange {
+  uint32_t major, minor;
+  const Exchange* older;
+  void (*unused[3])();
+  // May be null. It returns 0, or sets a Python error. The result borrows from the object.
+  int (*describe)(void* object, Tensor* result);
+};
+
 constexpr uint64_t READ_ONLY = 1, COPIED = 2;
 
 }  // namespace ascot::dlpack

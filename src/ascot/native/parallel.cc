@@ -8,6 +8,7 @@
 #include <omp.h>
 #include <pthread.h>
 
+#include <chrono>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -53,32 +54,80 @@ bool forked_without_exec() {
 
 bool serial_only = forked_without_exec();
 
-int default_threads() {
-  pthread_atfork([] { pool_released = pause_runtime && pause_runtime(PAUSE_SOFT) == 0; }, nullptr,
-                 [] { serial_only |= !pool_released; });
-  return std::min(omp_get_max_threads(), MAX_THREADS);
+// Set while ascot has no count of this process's own.
+std::atomic<bool> follows_runtime{true};
+
+[[maybe_unused]] const int fork_hooks =
+    pthread_atfork([] { pool_released = pause_runtime && pause_runtime(PAUSE_SOFT) == 0; }, nullptr,
+                   [] {
+                     serial_only |= !pool_released;
+                     follows_runtime = true;
+                   });
+
+// OpenMP's count is also PyTorch's, which a DataLoader's worker sets to one.
+int runtime_limit() { return follows_runtime ? omp_get_max_threads() : MAX_THREADS; }
+
+int64_t now_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
+
+// Threads that share a core spin for a time slice each at the barrier, so a call of microseconds
+// takes milliseconds. After a few such calls the team rests, and the caller works alone.
+class StallGuard {
+ public:
+  bool rests(int64_t now) const { return now < rest_until_; }
+
+  // `busy_ns` is the sum over the threads, so about what one thread would have taken.
+  void record(int64_t start, int64_t end, int64_t busy_ns) {
+    const int64_t lost_ns = end - start - busy_ns;
+    if (lost_ns < std::max(SHORTEST_STALL_NS, busy_ns / 2)) {
+      stalls_ = 0;
+    } else if (stalls_ < FORGIVEN_STALLS) {
+      ++stalls_;
+    } else {
+      rest_until_ = end + std::min(lost_ns * REST_PER_LOSS, LONGEST_REST_NS);
+    }
+  }
+
+ private:
+  // Waking a sleeping thread takes well under this.
+  static constexpr int64_t SHORTEST_STALL_NS = 500'000;
+  static constexpr int FORGIVEN_STALLS = 2;
+  // Trying the team again then costs a sixteenth of the time.
+  static constexpr int64_t REST_PER_LOSS = 16;
+  static constexpr int64_t LONGEST_REST_NS = 500'000'000;
+
+  std::atomic<int> stalls_{0};
+  std::atomic<int64_t> rest_until_{0};
+} stall_guard;
 
 #else
 constexpr bool serial_only = true;
-int default_threads() { return 1; }
+std::atomic<bool> follows_runtime{false};
+int runtime_limit() { return 1; }
 #endif
 
-std::atomic<int> wanted_threads{default_threads()};
+std::atomic<int> wanted_threads{MAX_THREADS};
 thread_local int callers_limit = MAX_THREADS;
 
 }  // namespace
 
 Tuning tuning = {128 << 10, 2 << 20, 16 << 20, interleaving_pays()};
 
-int thread_count() { return serial_only ? 1 : std::min(wanted_threads.load(), callers_limit); }
+int thread_count() {
+  return serial_only ? 1 : std::min({wanted_threads.load(), runtime_limit(), callers_limit});
+}
 
-void set_thread_count(int threads) { wanted_threads = threads; }
+void set_thread_count(int threads) {
+  wanted_threads = threads;
+  follows_runtime = false;
+}
 
 void limit_thread_count(int threads) { callers_limit = threads; }
 
 Plan make_plan(int64_t size, int64_t work_bytes, bool uneven) {
-  const int64_t threads = std::clamp<int64_t>(work_bytes / tuning.thread_bytes, 1, thread_count());
+  const int64_t useful = work_bytes / tuning.thread_bytes;
+  const int64_t threads = useful < 2 ? 1 : std::min<int64_t>(useful, thread_count());
   if (threads == 1) return {size, size, 1, 1};
   const int64_t task_bytes = uneven ? tuning.thread_bytes * 2 : tuning.task_bytes;
   const int64_t rounds =
@@ -90,16 +139,20 @@ Plan make_plan(int64_t size, int64_t work_bytes, bool uneven) {
 
 void run_tasks(const Plan& plan, void (*run)(const void* context, int task), const void* context) {
 #ifdef _OPENMP
-  if (plan.threads > 1) {
+  if (int64_t start; plan.threads > 1 && !stall_guard.rests(start = now_ns())) {
     // A thread's first task is the same in every call, so its cache stays warm.
     std::atomic<int> drawn{0};
+    std::atomic<int64_t> busy_ns{0};
     // The whole team, even if some idle: GNU's runtime ends the threads that a team leaves out.
 #pragma omp parallel num_threads(thread_count())
     {
       const int workers = std::min(plan.threads, omp_get_num_threads());
       int task = omp_get_thread_num() < workers ? omp_get_thread_num() : plan.tasks;
+      const int64_t begun = now_ns();
       for (; task < plan.tasks; task = workers + drawn++) run(context, task);
+      busy_ns += now_ns() - begun;
     }
+    stall_guard.record(start, now_ns(), busy_ns);
     return;
   }
 #endif

@@ -79,6 +79,12 @@ ASCOT_INLINE int64_t sweep_interleaved(Kernel& kernel, uint8_t* out, int64_t i, 
   return i;
 }
 
+// A kernel may overload this, to take several blocks in one step. Returns where it stopped.
+template <class Kernel>
+ASCOT_INLINE int64_t sweep_groups(const Kernel&, uint8_t*, int64_t i, int64_t) {
+  return i;
+}
+
 // Fills out[0, length) and returns the kernel's final state.
 template <class T, class Kernel>
 Kernel sweep(const Kernel& start, uint8_t* out, int64_t length, bool streaming) {
@@ -97,6 +103,7 @@ Kernel sweep(const Kernel& start, uint8_t* out, int64_t length, bool streaming) 
     if (tuning.interleaves) i = sweep_interleaved<T>(kernel, out, i, length);
     for (; i + BLOCK <= length; i += BLOCK) sweep_block<T, true>(kernel, out, i);
   } else {
+    i = sweep_groups(kernel, out, i, length);
     for (; i + BLOCK <= length; i += BLOCK) sweep_block<T, false>(kernel, out, i);
   }
   for (; i < length; ++i) store(out + i * sizeof(T), kernel.one(i));
@@ -120,6 +127,23 @@ struct Map {
 
   void skip(int64_t, int64_t) {}
 };
+
+// A block of narrow elements has too few vectors for its loads to get ahead of its stores.
+template <class T, class Function>
+ASCOT_INLINE int64_t sweep_groups(const Map<T, Function>& map, uint8_t* out, int64_t i,
+                                  int64_t length) {
+  constexpr int GROUP = sizeof(Lanes<T>) == 64 ? 16 : 8, STEP = GROUP * LANES<T>;
+  for (; STEP > BLOCK && i + STEP <= length; i += STEP) {
+    Lanes<T> results[GROUP];
+#pragma GCC unroll 16
+    for (int k = 0; k < GROUP; ++k) {
+      results[k] = map.function(load<Lanes<T>>(map.x + (i + k * LANES<T>)*sizeof(T)));
+    }
+#pragma GCC unroll 16
+    for (int k = 0; k < GROUP; ++k) store(out + (i + k * LANES<T>)*sizeof(T), results[k]);
+  }
+  return i;
+}
 
 struct Identity {
   template <class V>

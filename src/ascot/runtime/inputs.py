@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from numpy import ndarray
 
-from ascot.base.arrays import Array, as_array, is_tensor, view_tensor
+from ascot.base.arrays import Array, as_array, is_tensor, refuse_freed, torch_private, view_tensor
 from ascot.base.dtypes import BOOL, MASK_DTYPES, DType, names
 from ascot.runtime.cuda.tensors import read_on_device
 
@@ -23,18 +23,28 @@ def accepting(dtypes: tuple[DType, ...]) -> dict[DType, DType]:
 _MASKS = accepting(MASK_DTYPES)
 
 
+def eager_torch() -> ModuleType | None:
+    """PyTorch, if it is loaded and neither traces nor carries tangents.
+
+    The compiled path for plain calls asks this before it reads a tensor.
+    """
+    torch = sys.modules.get("torch")
+    if torch is None:
+        return None
+    private = torch_private()
+    return None if private.in_forward_ad() or private.is_tracing() else torch
+
+
 def read(value: Any, operator: str, argument: str, device: "torch.device | None" = None) -> Array:
     """For a call on a `device`, a DeviceArray stands in for the array."""
     if type(value) is ndarray and device is None:
         return value
     if is_tensor(value):
-        if value.requires_grad or sys.modules["torch.autograd.forward_ad"]._current_level >= 0:
+        if value.requires_grad or torch_private().in_forward_ad():
             _refuse_gradient(value, operator, argument)
-        # With no offset, freed storage shows as a null pointer further on.
-        if value.layout is sys.modules["torch"].strided and value.storage_offset():
-            _refuse_freed(value, operator, argument)
         if device is None:
             return view_tensor(value, operator, argument)
+        refuse_freed(value, operator, argument)
     elif device is None:
         return as_array(value, operator, argument)
     stand_in: Array = read_on_device(value, device, operator, argument)
@@ -62,14 +72,6 @@ def require_dtype(
         choices = names(dict.fromkeys(accepted.values()))
         raise TypeError(f"{operator}: {argument} is {dtype}; it must be one of {choices}")
     return found
-
-
-def _refuse_freed(tensor: "torch.Tensor", operator: str, argument: str) -> None:
-    """FSDP and offloading free a storage, and leave the tensors that view it."""
-    with suppress(RuntimeError):  # one with no storage at all is refused when it is viewed
-        storage = tensor.untyped_storage()
-        if tensor.numel() and not tensor.is_meta and not storage.data_ptr():
-            raise ValueError(f"{operator}: {argument} is a view of storage that has been freed")
 
 
 def _refuse_gradient(tensor: "torch.Tensor", operator: str, argument: str) -> None:

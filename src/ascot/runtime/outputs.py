@@ -11,7 +11,7 @@ from numpy import ndarray
 from numpy.lib.stride_tricks import as_strided
 
 from ascot import _native
-from ascot.base.arrays import Array, Shape, is_tensor, view_tensor
+from ascot.base.arrays import Array, Shape, is_tensor, torch_private, view_tensor
 from ascot.base.dtypes import DType, native
 from ascot.runtime.cuda.tensors import DeviceArray, refuse_elsewhere
 from ascot.runtime.inputs import read
@@ -36,11 +36,7 @@ def allocate_like(
 
 def refuse_tracing(operator: str) -> None:
     """A tracer sees the result allocated but not filled, so its graph would give garbage."""
-    internals = sys.modules["torch"]._C
-    if internals._is_tracing() or (
-        internals._len_torch_dispatch_stack()
-        and internals._get_dispatch_mode(internals._TorchDispatchModeKey.PROXY)
-    ):
+    if torch_private().is_tracing():
         raise ValueError(f"{operator}: this function cannot be traced; use those in ascot.torch")
 
 

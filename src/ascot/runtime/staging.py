@@ -26,6 +26,16 @@ def packed(array: Array) -> Array:
     return np.asarray(array, native(array.dtype), "C")
 
 
+def leading(array: Array, count: int) -> Array:
+    """At most `count` elements, the first in row-major order. Only those are copied."""
+    if array.size <= count:
+        return array
+    # Not array.flat, which stops at 32 dimensions.
+    whole, rest = divmod(count, array.size // len(array))
+    head = array[:whole].reshape(-1)
+    return np.concatenate([head, leading(array[whole], rest)]) if rest else head
+
+
 def copy_array_unexpanded(array: Array) -> Array:
     """A copy in which broadcast axes stay broadcast."""
     distinct = array[(*(slice(None if stride else 1) for stride in array.strides), ...)].copy()

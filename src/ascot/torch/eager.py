@@ -9,10 +9,10 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch._C import DispatchKey
 from torch.autograd.graph import increment_version
 from torch.compiler import is_compiling
 
+from ascot.base.torch_private import skips_autograd
 from ascot.torch import crossover, kernels, library, servable
 from ascot.torch.gradients import Formulas, Gradients, save_mask, save_nothing
 from ascot.torch.layouts import has_rows, is_dense
@@ -22,7 +22,7 @@ def _is_recorded(x: Tensor, other: Tensor) -> bool:
     return (
         (x.requires_grad or other.requires_grad)
         and torch.is_grad_enabled()
-        and not servable.is_excluded(DispatchKey.AutogradFunctionality)
+        and not skips_autograd()
     )
 
 
@@ -76,6 +76,7 @@ def sign(x: Tensor, in_place: bool = False) -> Tensor | None:
         x.numel() < crossover.of_sign(x.dtype, in_place).elements(x, recorded)
         or not (servable.are_plain(x) and servable.can_sign(x) and is_dense(x))
         or (in_place and not servable.can_write(x))
+        or kernels.flushes_subnormals()
     ):
         return None
     return _run(kernels.sign, _Sign, (x,), in_place, recorded)

@@ -4,6 +4,7 @@ Nothing here tells autograd or the version counter.
 """
 
 import math
+import sys
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -30,6 +31,11 @@ SERVES_CUDA = torch.version.cuda is not None and find_spec("triton") is not None
 @cache
 def _gpu(operator: str) -> Any:
     return import_module(f"ascot.ops.{operator}.gpu")
+
+
+def flushes_subnormals() -> bool:
+    """Whether `torch.set_flush_denormal` is on for this thread. It affects Python's floats too."""
+    return sys.float_info.min / 2 == 0
 
 
 def _on_host(x: Tensor) -> bool:
@@ -93,7 +99,8 @@ def _convert(value: float, _sign_of_zero: float, dtype: torch.dtype) -> Array:
 
 
 def masked_fill(x: Tensor, mask: Tensor, value: float, in_place: bool = False) -> Tensor:
-    scalar = _convert(value, 0 if value else math.copysign(1, value), x.dtype)
+    convert = _convert.__wrapped__ if flushes_subnormals() else _convert
+    scalar = convert(value, 0 if value else math.copysign(1, value), x.dtype)
     x = broadcast(x, mask)
     out = x if in_place else empty_contiguous(x)
     if _on_host(x):

@@ -33,11 +33,6 @@ def is_dense(x: Tensor) -> bool:
     return x.is_contiguous() or (tensor_span(x) == x.numel() and not may_overlap_itself(x))
 
 
-def fits_storage(x: Tensor) -> bool:
-    """FSDP and offloading free a tensor's storage, and leave its shape."""
-    return (x.storage_offset() + tensor_span(x)) * x.itemsize <= x.untyped_storage().nbytes()
-
-
 def share_storage(x: Tensor, other: Tensor) -> bool:
     """By address, since two tensors from one NumPy array have a storage each."""
     a, b = x.untyped_storage(), other.untyped_storage()

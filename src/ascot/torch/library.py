@@ -7,14 +7,18 @@ from torch import Tensor
 from torch.library import custom_op
 
 from ascot.torch import kernels, servable
+from ascot.torch.blocks import count_served
 from ascot.torch.gradients import Formulas, save_mask, save_nothing
 from ascot.torch.layouts import broadcast, empty_contiguous, empty_elementwise, is_dense
 
 
 @custom_op("ascot::masked_scatter", mutates_args=())
 def masked_scatter(x: Tensor, mask: Tensor, source: Tensor) -> Tensor:
-    run = kernels.masked_scatter if servable.can_scatter(x, mask, source) else torch.masked_scatter
-    return run(x, mask, source)
+    if not servable.can_scatter(x, mask, source):
+        return torch.masked_scatter(x, mask, source)
+    result = kernels.masked_scatter(x, mask, source)
+    count_served()
+    return result
 
 
 @custom_op("ascot::masked_compact", mutates_args=())
@@ -36,7 +40,7 @@ def masked_fill(x: Tensor, mask: Tensor, value: float) -> Tensor:
 
 @custom_op("ascot::sign", mutates_args=())
 def sign(x: Tensor) -> Tensor:
-    if servable.can_sign(x) and is_dense(x):
+    if servable.can_sign(x) and is_dense(x) and not kernels.flushes_subnormals():
         return kernels.sign(x)
     return torch.sign(x, out=empty_elementwise(x))
 

@@ -4,14 +4,12 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch._C import DispatchKey
-from torch.autograd import forward_ad
 
+from ascot.base import torch_private
+from ascot.base.arrays import fits_storage
 from ascot.record.shapes import broadcasts_to
 from ascot.torch import kernels
-from ascot.torch.layouts import fits_storage, may_overlap_itself, share_storage
-
-_internals: Any = torch._C
+from ascot.torch.layouts import may_overlap_itself, share_storage
 
 PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 
@@ -24,46 +22,24 @@ MASKED_DTYPES = SIGN_DTYPES | {torch.complex64}
 _MAX_RANK = 64
 
 
-def _all_keys_but(*names: str) -> int:
-    bits = 0
-    for name in names:
-        bits |= _internals.DispatchKeySet(getattr(DispatchKey, name)).raw_repr()
-    return ~bits
-
-
-# Whatever changes the meaning of a call does so through a dispatch key: sparse and nested layouts,
-# lazy negation, torch.func, dispatch modes, tracing. Listing the harmless keys covers future ones.
-_SPECIAL_KEYS = _all_keys_but(
-    "BackendSelect",
-    "ADInplaceOrView",
-    *(f"{layer}{device}" for layer in ("", "Autograd", "Autocast") for device in ("CPU", "CUDA")),
-)
-
-
 def are_plain(*tensors: Any) -> bool:
     """Whether these are ordinary dense tensors, and nothing is tracing or transforming them."""
-    keys = _internals._dispatch_tls_local_include_set().raw_repr()
     for tensor in tensors:
         if type(tensor) not in PLAIN_TYPES:
             return False
-        keys |= _internals._dispatch_keys(tensor).raw_repr()
-    if keys & _SPECIAL_KEYS or forward_ad._current_level >= 0:
+    if torch_private.MISSING or torch_private.has_special_keys(tensors):
         return False
-    return all(map(fits_storage, tensors))
-
-
-def is_excluded(key: DispatchKey) -> bool:
-    """Whether this thread skips that layer, as inference mode and a custom operator's body do."""
-    return bool(_internals._dispatch_tls_is_dispatch_key_excluded(key))
+    return not torch_private.in_forward_ad() and all(map(fits_storage, tensors))
 
 
 def are_plain_in_graph(*tensors: Any) -> bool:
-    """The same question, in terms that torch.compile can trace."""
+    """What `are_plain` asks, in terms that torch.compile can trace."""
     return (
-        all(type(t) in PLAIN_TYPES and t.layout == torch.strided for t in tensors)
+        not torch_private.MISSING
+        and all(type(t) in PLAIN_TYPES and t.layout == torch.strided for t in tensors)
         and not any(t.is_nested for t in tensors)
-        and not torch._C._are_functorch_transforms_active()
-        and forward_ad._current_level < 0
+        and not torch_private.in_function_transform()
+        and not torch_private.in_forward_ad()
         # An exported program should run where ascot is not installed.
         and not torch.compiler.is_exporting()
     )
@@ -102,16 +78,15 @@ def can_write(x: Tensor, *others: Tensor) -> bool:
     """Whether x may be written while the others are read."""
     if may_overlap_itself(x) or (x.is_inference() and not torch.is_inference_mode_enabled()):
         return False
-    if is_excluded(DispatchKey.ADInplaceOrView):
+    if torch_private.skips_version_counting():
         return False
     return not any(share_storage(x, other) for other in others)
 
 
 def can_record_write(x: Tensor) -> bool:
     """Whether autograd allows it. A custom Function would be refused only after it had written."""
-    base = x._base
+    base = torch_private.base_of(x)
     if base is None:
         return not (x.requires_grad and x.is_leaf)
-    views = _internals._autograd
-    is_ordinary_view = views._get_creation_meta(x) == views.CreationMeta.DEFAULT
-    return is_ordinary_view and not (x.requires_grad and (base.is_leaf or x.is_leaf))
+    views_a_leaf = x.requires_grad and (base.is_leaf or x.is_leaf)
+    return torch_private.is_ordinary_view(x) and not views_a_leaf

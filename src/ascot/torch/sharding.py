@@ -8,6 +8,7 @@ import torch
 
 from ascot.base.dtypes import parse_dtype
 from ascot.base.torch_dtypes import TO_TORCH
+from ascot.base.torch_private import is_strided_shard
 from ascot.ops.stateless_random_uniform.api import stateless_random_uniform
 from ascot.runtime.outputs import adopt
 from ascot.torch import kernels
@@ -85,11 +86,11 @@ def _own_runs(shape: Sequence[int], mesh: "DeviceMesh", placements: Any) -> list
 
 
 def _sharded_axis(placement: Any, shape: Sequence[int]) -> int | None:
-    from torch.distributed.tensor.placement_types import Replicate, Shard, _StridedShard
+    from torch.distributed.tensor.placement_types import Replicate, Shard
 
     if isinstance(placement, Replicate):
         return None
-    if not isinstance(placement, Shard | _StridedShard):
+    if not (isinstance(placement, Shard) or is_strided_shard(placement)):
         raise TypeError(f"{_NAME}: each placement must be Shard or Replicate, got {placement!r}")
     if not -len(shape) <= placement.dim < len(shape):
         raise ValueError(f"{_NAME}: {placement!r} names no axis of shape {tuple(shape)}")

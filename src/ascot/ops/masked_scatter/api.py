@@ -2,6 +2,7 @@ from typing import Any, Literal
 
 from numpy import ndarray
 
+from ascot import _native
 from ascot.base.dtypes import native
 from ascot.base.scalars import from_numbers
 from ascot.ops.masked_scatter import cpu
@@ -9,7 +10,7 @@ from ascot.ops.masked_scatter.definition import CHECKS, CPU_DTYPES, NAME
 from ascot.record.shapes import broadcasts_to
 from ascot.runtime.cuda.devices import find_device
 from ascot.runtime.dispatch import launch, launch_on_device
-from ascot.runtime.inputs import accepting, read, read_mask, require_dtype
+from ascot.runtime.inputs import accepting, eager_torch, read, read_mask, require_dtype
 from ascot.runtime.outputs import output_for
 
 _DTYPES = accepting(CPU_DTYPES)
@@ -31,6 +32,10 @@ def masked_scatter(
     mask selects more elements than `updates` holds, `"exact"` also if fewer, and `"none"` keeps x
     where they run out. `out` is filled and returned; `out=x` works in place.
     """
+    if backend is None and type(check) is str and check == "enough":
+        result = _native.plain_scatter(x, mask, updates, out, eager_torch)
+        if result is not None:
+            return result
     if type(x) is ndarray:
         device, values = None, x
     else:

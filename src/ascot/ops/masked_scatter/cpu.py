@@ -2,7 +2,7 @@ from ascot import _native
 from ascot.base.arrays import Array
 from ascot.base.dtypes import native
 from ascot.ops.masked_scatter.definition import check_count
-from ascot.runtime.staging import is_packed, packed
+from ascot.runtime.staging import is_packed, leading, packed
 
 
 def masked_scatter(
@@ -14,7 +14,7 @@ def masked_scatter(
     outcome = _native.masked_scatter(x, mask, updates, out, least, most)
     if outcome is None and not is_packed(updates):
         # No more than x has elements can be used.
-        updates = packed(updates.flat[: x.size] if available > x.size else updates)
+        updates = packed(leading(updates, x.size))
         outcome = _native.masked_scatter(x, mask, updates, out, least, most)
     if outcome is None:
         # Not staged in `out`, which a refused call must leave alone.

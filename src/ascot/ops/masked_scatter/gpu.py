@@ -6,6 +6,7 @@ from functools import lru_cache
 import torch
 
 from ascot.base.arrays import Shape
+from ascot.base.torch_private import assert_on_device
 from ascot.ops.masked_scatter import gpu_kernels as kernels
 from ascot.ops.masked_scatter.definition import NAME, check_count
 from ascot.runtime.cuda.kernels import INT64, VECTOR_BYTES, Launch, constant, integer, pointer
@@ -76,7 +77,7 @@ def masked_scatter(
         ends = plan.running_counts(mask, device)
         if checked and check == "assert":
             message = f"{NAME}: the mask selects more elements than updates holds"
-            torch._assert_async(ends[-1] <= available // plan.repeat, message)
+            assert_on_device(ends[-1] <= available // plan.repeat, message)
         elif checked:
             total = ends if plan.tiles == 1 else ends[-1]
             check_count(int(total.item()) * plan.repeat, available, check)

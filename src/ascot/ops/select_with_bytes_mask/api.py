@@ -2,6 +2,7 @@ from typing import Any
 
 from numpy import ndarray
 
+from ascot import _native
 from ascot.base.arrays import Array
 from ascot.base.dtypes import DType
 from ascot.base.scalars import as_scalar
@@ -10,7 +11,7 @@ from ascot.ops.select_with_bytes_mask.definition import CPU_DTYPES, NAME, cut_sh
 from ascot.record.shapes import broadcasts_to
 from ascot.runtime.cuda.devices import find_device
 from ascot.runtime.dispatch import launch, launch_on_device
-from ascot.runtime.inputs import accepting, read, read_mask, require_dtype
+from ascot.runtime.inputs import accepting, eager_torch, read, read_mask, require_dtype
 from ascot.runtime.outputs import output_for
 
 _DTYPES = accepting(CPU_DTYPES)
@@ -26,7 +27,11 @@ def select_with_bytes_mask(
     The mask broadcasts to the tensor, once the excess of a longer last axis is cut. The scalar
     must fit the tensor's dtype. `out` is filled and returned, and may be the tensor itself.
     """
-    if type(src1) in _NUMBERS or _rank(src1) == 0:
+    if backend is None:
+        result = _native.plain_select(src0, src1, mask, out, eager_torch)
+        if result is not None:
+            return result
+    if _scalar_is_second(src0, src1):
         place, tensor, scalar = 0, src0, src1
     else:
         place, tensor, scalar = 1, src1, src0
@@ -54,12 +59,16 @@ def select_with_bytes_mask(
     if device is None:
         launch(NAME, cpu.select_with_bytes_mask, backend, arguments, target, out, place)
     else:
-        launch_on_device(NAME, backend, arguments, target, out, place, 1 - place)
+        # Of two sources with no axes, the kernel takes src1 as its scalar.
+        launch_on_device(NAME, backend, arguments, target, out, place, int(not (place and shape)))
     return result
 
 
-def _rank(src1: Any) -> int:
-    return int(src1.ndim) if hasattr(src1, "ndim") else read(src1, NAME, "src1").ndim
+def _scalar_is_second(src0: Any, src1: Any) -> bool:
+    """A Python number is the scalar beside anything else. Of two with no axes, src1 is."""
+    if type(src1) in _NUMBERS or type(src0) in _NUMBERS:
+        return type(src1) in _NUMBERS
+    return bool((src1.ndim if hasattr(src1, "ndim") else read(src1, NAME, "src1").ndim) == 0)
 
 
 def _scalar_from_array(scalar: Array, values: Array, dtype: DType, argument: str) -> Array:

@@ -2,11 +2,12 @@ from typing import Any
 
 from numpy import ndarray
 
+from ascot import _native
 from ascot.ops.sign import cpu
 from ascot.ops.sign.definition import CPU_DTYPES, NAME
 from ascot.runtime.cuda.devices import find_device
 from ascot.runtime.dispatch import launch, launch_on_device
-from ascot.runtime.inputs import accepting, read, require_dtype
+from ascot.runtime.inputs import accepting, eager_torch, read, require_dtype
 from ascot.runtime.outputs import output_for
 
 _DTYPES = accepting(CPU_DTYPES)
@@ -17,6 +18,8 @@ def sign(x: Any, *, out: Any = None, backend: str | None = None) -> Any:
 
     `out` is filled and returned; `out=x` works in place.
     """
+    if backend is None and (result := _native.plain_sign(x, out, eager_torch)) is not None:
+        return result
     if type(x) is ndarray:
         device, values = None, x
     else:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ascot import _native
 from ascot.base.arrays import Shape, is_tensor
 from ascot.base.dtypes import FLOAT32, DType, parse_dtype
 from ascot.base.scalars import as_integer, as_unsigned
@@ -39,6 +40,10 @@ def stateless_random_uniform(
     region alone. The dtype is float32, float16 or bfloat16: by default that of `out`, else float32.
     With `device` or a torch dtype, the result is a torch tensor.
     """
+    if region is dtype is device is out is backend is None:
+        result = _native.plain_uniform(shape, seed, offset)
+        if result is not None:
+            return result
     whole = _read_shape(shape)
     if type(seed) is not int or seed >> 64:
         seed = as_unsigned(seed, 64, NAME, "seed")

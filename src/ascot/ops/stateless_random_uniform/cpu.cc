@@ -10,11 +10,12 @@ constexpr uint32_t KEY_STEPS[] = {0x9E3779B9, 0xBB67AE85};
 constexpr int WORDS_PER_COUNTER = 4;
 
 constexpr int COUNTERS = sizeof(Words) / sizeof(Word);
-// Independent vectors in flight, to cover the multiplier's latency.
-constexpr int CHAINS = 3;
+// Independent vectors in flight, to cover the multiplier's latency. AVX-512 has twice the
+// registers.
+constexpr int CHAINS = sizeof(Words) == 64 ? 6 : 3;
 constexpr int BATCH_WORDS = CHAINS * COUNTERS * WORDS_PER_COUNTER;
 // Words are made a chunk at a time, small enough to stay in the first-level cache.
-constexpr int64_t CHUNK = 1536;
+constexpr int64_t CHUNK = 3072;
 
 class Philox {
  public:
@@ -54,7 +55,7 @@ class Philox {
     }
 #pragma GCC unroll 10
     for (int round = 0; round < ROUNDS; ++round) {
-#pragma GCC unroll 4
+#pragma GCC unroll 6
       for (int k = 0; k < Chains; ++k) {
         const auto first = multiply_wide(a[k], MULTIPLIERS[0]);
         const auto second = multiply_wide(c[k], MULTIPLIERS[1]);
