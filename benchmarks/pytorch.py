@@ -1,19 +1,82 @@
-"""ascot.torch against PyTorch: python benchmarks/pytorch.py [models] [overhead] [crossover]"""
+"""ascot against PyTorch: python benchmarks/pytorch.py [models] [targets] [calls] [crossover]
+
+With no argument it runs all but the last, in about two minutes. `models` needs `transformers`.
+"""
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from importlib import import_module
+from multiprocessing import get_context
 
 import torch
 
-from ascot.tools.bench.timing import best_seconds
-from ascot.tools.machine import describe_cpu
-from ascot.torch import accelerate, kernels
+# ascot is imported inside the functions, because the workers of `models` import this file again.
+ROUNDS, TURN_SECONDS = 20, 0.15
+
+# The calls on which a peer comes nearest, or is the measure: operator, row of `ascot bench`, peer.
+TARGETS = [
+    ("masked_scatter", "16 float32", "numpy"),
+    ("select_with_bytes_mask", "16 float32", "numpy"),
+    ("stateless_random_uniform", "16 float32", "numpy"),
+    ("sign", "16 float32", "numpy"),
+    ("masked_scatter", "(1,3584) bfloat16, 0 rows in place", "torch"),
+    ("masked_scatter", "(256,3584) bfloat16, 0 rows in place", "torch"),
+    ("sign", "2^18 int8", "numpy"),
+    ("stateless_random_uniform", "2^18 float32", "torch"),
+]
+
+
+def table(*columns):
+    print()
+    row(*columns)
+    print("|---" + "|--:" * (len(columns) - 1) + "|")
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def models():
+    """Inside a block, against a process that never imported ascot. The two take turns."""
+    from pytorch_models import MODELS, take_turn
+
+    table("model", "PyTorch, ms", "in a block, ms", "time, in over out", "served", "passed on")
+    spawn = get_context("spawn")
+    with ProcessPoolExecutor(1, spawn) as plain, ProcessPoolExecutor(1, spawn) as fast:
+        for model in MODELS:
+            turns = {plain: [], fast: []}
+            for _ in range(ROUNDS):
+                for worker, results in turns.items():
+                    turn = worker.submit(take_turn, model, worker is fast, TURN_SECONDS)
+                    results.append(turn.result())
+            if len({digest for results in turns.values() for _, digest, _ in results}) != 1:
+                sys.exit(f"FAILED: the outputs of {model.__name__} are not identical")
+            theirs, ours = (min(turn[0] for turn in results) * 1e3 for results in turns.values())
+            times = (f"{figure:.2f}" for figure in (theirs, ours, ours / theirs))
+            row(model.__name__.replace("_", " "), *times, *turns[fast][-1][2])
+
+
+def targets():
+    from ascot.tools.bench.measure import measure
+
+    table("call", "ascot, us", "peer", "its time over ascot's")
+    for operator, title, peer in TARGETS:
+        workloads = import_module(f"ascot.ops.{operator}.workloads").workloads()
+        found = measure(operator, next(w for w in workloads if w.title == title))
+        if found.disagreeing:
+            sys.exit(f"FAILED: {found.disagreeing} differ from ascot on {operator}, {title}")
+        ratio = found.fastest_of(peer) / found.seconds
+        row(f"`{operator}`, {title}", f"{found.seconds * 1e6:.2f}", peer, f"{ratio:.2f}")
 
 
 def compare(label, call):
+    from ascot.tools.bench.timing import best_seconds
+    from ascot.torch import accelerate
+
     seconds = best_seconds({"torch": call, "ascot": accelerate()(call)})
     theirs, ours = seconds["torch"] * 1e3, seconds["ascot"] * 1e3
-    print(f"{label:58} PyTorch {theirs:8.3f} ms  ascot {ours:8.3f} ms  {theirs / ours:5.1f}x")
+    row(label, f"{theirs:.2f}", f"{ours:.2f}", f"{theirs / ours:.1f}")
 
 
 def both_ways(label, function, *inputs):
@@ -23,27 +86,48 @@ def both_ways(label, function, *inputs):
     compare(f"{label}, with backward", lambda: torch.autograd.grad(function(*leaves), leaves, grad))
 
 
-def models():
+def calls():
+    table("call", "PyTorch, ms", "in a block, ms", "speed-up")
     text, image = torch.randn(640, 4096).half(), torch.randn(576, 4096).half()
     rows = (torch.arange(640) < 576)[:, None].expand_as(text)
-    both_ways("merge (640, 4096) float16", lambda x, s: x.masked_scatter(rows, s), text, image)
-    compare("merge (640, 4096) float16, in place", lambda: text.masked_scatter_(rows, image))
+    both_ways(
+        "`masked_scatter`, (640, 4096) float16", lambda x, s: x.masked_scatter(rows, s), text, image
+    )
+    compare(
+        "`masked_scatter`, (640, 4096) float16, in place", lambda: text.masked_scatter_(rows, image)
+    )
     logits, banned = torch.randn(32, 152064), torch.rand(32, 152064) < 0.5
-    both_ways("fill (32, 152064) float32", lambda x: x.masked_fill(banned, -torch.inf), logits)
-    both_ways("sign (32, 152064) bfloat16", torch.sign, logits.bfloat16())
+    both_ways(
+        "`masked_fill`, (32, 152064) float32", lambda x: x.masked_fill(banned, -torch.inf), logits
+    )
+    both_ways("`sign`, (32, 152064) bfloat16", torch.sign, logits.bfloat16())
+    small_calls()
 
 
-def overhead():
-    x = torch.ones(4)
-    for label, call in {"x.shape": lambda: x.shape, "x + x": lambda: x + x}.items():
-        plain = best_seconds({label: call})[label]
-        with accelerate():
-            inside = best_seconds({label: call})[label]
-        print(f"{label:8} {plain * 1e6:.1f} us, and {inside * 1e6:.1f} us in accelerate()")
+def small_calls():
+    from ascot.tools.bench.timing import best_seconds
+    from ascot.torch import accelerate
+
+    table("call on 4 elements", "outside a block, us", "in a block, us")
+    x, mask = torch.ones(4), torch.ones(4, dtype=torch.bool)
+    for label, call in {
+        "x + x": lambda: x + x,
+        "x.masked_fill": lambda: x.masked_fill(mask, 0),
+    }.items():
+
+        def many(call=call):
+            for _ in range(1000):
+                call()
+
+        seconds = best_seconds({"outside": many, "inside": accelerate()(many)})
+        row(f"`{label}`", *(f"{time * 1e3:.2f}" for time in seconds.values()))
 
 
 def crossover():
     """The kernels alone, which show what is left for the checks, then the calls as routed."""
+    from ascot.tools.bench.timing import best_seconds
+    from ascot.torch import accelerate, kernels
+
     for power in range(13, 19):
         x = torch.randn(2**power).bfloat16()
         # An all-false mask is PyTorch's best case.
@@ -61,6 +145,12 @@ def crossover():
 
 
 if __name__ == "__main__":
+    from ascot.tools.machine import describe_cpu
+
+    sections = {section.__name__: section for section in (models, targets, calls, crossover)}
+    chosen = sys.argv[1:] or ["models", "targets", "calls"]
+    if not set(chosen) <= set(sections):
+        sys.exit(__doc__)
     print(f"{describe_cpu()}, torch {torch.__version__}")
-    for section in sys.argv[1:] or ["models", "overhead"]:
-        {"models": models, "overhead": overhead, "crossover": crossover}[section]()
+    for name in chosen:
+        sections[name]()
