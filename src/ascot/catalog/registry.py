@@ -1,6 +1,7 @@
 """Finds operators: built in, installed by other packages, or in a project's folder."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascot.base.spelling import spelling
@@ -8,6 +9,7 @@ from ascot.runtime.built_in import built_in
 from ascot.runtime.operator import Operator
 
 if TYPE_CHECKING:
+    from ascot.catalog.folder import FolderOperator
     from ascot.catalog.installed import Claim
 
 _BUILT_IN = ("masked_scatter", "select_with_bytes_mask", "stateless_random_uniform", "sign")
@@ -78,13 +80,35 @@ def only_one(operators: dict[str, Operator]) -> Operator:
     return next(iter(operators.values()))
 
 
-def get_operator(name: str | os.PathLike[str]) -> Operator:
-    """An installed operator by `name` or `vendor.name`, or a project's by its path.
+def cann_folder(text: str | os.PathLike[str]) -> Path | None:
+    """The CANN operator folder at this path, if it is one and not also one of ascot's projects."""
+    path = Path(text).expanduser()
+    if not os.path.isdir(path / "op_host") or os.path.isfile(path / "pyproject.toml"):
+        return None
+    from ascot.cann.folder import is_folder
+
+    if not is_folder(path):
+        raise ValueError(
+            f"{path} is no operator folder: it needs an OP_ADD in op_host/, "
+            "and a __global__ function in op_kernel/"
+        )
+    return path
+
+
+def get_operator(name: str | os.PathLike[str]) -> "Operator | FolderOperator":
+    """An installed operator by `name` or `vendor.name`, or a project or CANN folder by its path.
 
     CANN's spellings, such as "MaskedScatter", work too. A string is a path if it has a slash or
     starts with a dot.
     """
     if isinstance(name, os.PathLike) or (isinstance(name, str) and is_path(name)):
+        if path := cann_folder(name):
+            from ascot.cann.folder import Folder
+            from ascot.catalog.folder import FolderOperator
+
+            folder = Folder(path)
+            folder.reread()
+            return FolderOperator(folder)
         return only_one(project_operators(os.fspath(name)))
     if not isinstance(name, str):
         raise TypeError(f"get_operator: name must be a string or a path, got {name!r}")

@@ -1,0 +1,38 @@
+"""The ways in which a folder's operator does not get as far as a launch."""
+
+import re
+
+from ascot.ascendc.loader.compiler import CompileError
+from ascot.sim.findings import Finding, KernelError, Kind
+
+# What shows, in a compiler's errors, that the code needs a part that is not modelled.
+_NOT_MODELLED = {
+    "ATVOSS, CANN's library of operator templates": r"atvoss/",
+    "the 950's SIMT mode": r"simt_api/|\bSimt\b|__simt_\w+__|\bLAUNCH_BOUND\b",
+    "the cube unit": r"matmul_(intf|tiling)|\b(Matmul|Mmad|Fixpipe|LoadData|TCubeTiling)",
+}
+
+
+class Refused(ValueError):
+    """The operator's definition, shape inference or tiling does not accept a call."""
+
+
+class Unsupported(Exception):
+    """The operator needs something that the simulator does not model. The text names it."""
+
+
+class HostFault(KernelError):
+    """Host code crashed, or chose a tiling key that has no kernel. It has a `finding`."""
+
+    @classmethod
+    def at(cls, file: str, line: int, message: str, kind: Kind = "crash") -> "HostFault":
+        return cls(Finding(kind, file, line, -1, message))
+
+
+def explained(error: CompileError, operator: str) -> Exception:
+    """Return `Unsupported` if the code failed to compile because of a part that is not modelled."""
+    complaints = "\n".join(re.findall(r"error: .*(?:\n.*)?", str(error)))
+    for part, pattern in _NOT_MODELLED.items():
+        if re.search(pattern, complaints):
+            return Unsupported(f"{operator} uses {part}, which is not modelled")
+    return error

@@ -1,0 +1,2 @@
+#pragma once
+#include "runtime_attrs.h"

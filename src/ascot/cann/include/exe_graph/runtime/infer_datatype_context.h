@@ -1,0 +1,2 @@
+#pragma once
+#include "infer_shape_context.h"
