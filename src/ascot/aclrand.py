@@ -10,7 +10,7 @@ from ascot.base.dtypes import FLOAT32, native
 from ascot.base.errors import AclError, as_status
 from ascot.base.integers import ceil_div
 from ascot.base.scalars import as_unsigned
-from ascot.catalog.registry import get_operator
+from ascot.catalog.registry import installed_operator
 from ascot.ops.stateless_random_uniform.definition import NAME, read_dtype_code
 from ascot.runtime.dispatch import launch
 from ascot.runtime.outputs import read_output
@@ -41,7 +41,7 @@ def _read_count(n: Any) -> int:
 
 
 def _fill(seed: int, offset: int, target: Array, output: Any) -> None:
-    operator = get_operator(NAME)
+    operator = installed_operator(NAME)
     with as_status(_ARCH_MISMATCH, ValueError):
         run = partial(run_for_caller, operator, choose_device(operator))
     with as_status(_LAUNCH_FAILURE, KernelError):

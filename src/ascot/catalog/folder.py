@@ -53,7 +53,9 @@ class FolderOperator:
         for tensor, dtype in zip(self._prototype.inputs, signature.dtypes, strict=False):
             items = self._items(tensor, given[tensor.name])
             inputs[tensor.name] = [
-                each.astype(dtype) if isinstance(each, np.ndarray) else TensorSpec(tuple(each), dtype)
+                each.astype(dtype)
+                if isinstance(each, np.ndarray)
+                else TensorSpec(tuple(each), dtype)
                 for each in items
             ]
         call = self.folder.infer(Call(inputs, self._attributes(given), signature=0), family)
@@ -87,7 +89,9 @@ class FolderOperator:
     def _bind(self, /, *arguments: Any, **named: Any) -> dict[str, Any]:
         prototype = self._prototype
         optional = [each.name for each in prototype.inputs if each.kind == "optional"]
-        optional += [a.name for a in prototype.attributes if not a.required or a.default is not None]
+        optional += [
+            a.name for a in prototype.attributes if not a.required or a.default is not None
+        ]
         names = [*self.inputs, *self.attributes]
         return bind(self.name, names, dict.fromkeys(optional), *arguments, **named)
 

@@ -1,6 +1,6 @@
 """CANN operator folders: their own definition, shape inference, tiling and kernel, unchanged."""
 
-from ascot.ascendc.loader.compiler import CompileError
+from ascot.ascendc.loader.toolchain import CompileError
 from ascot.cann.folder.calls import Call, Plan, TensorSpec
 from ascot.cann.folder.discover import find_folders, is_folder
 from ascot.cann.folder.errors import HostFault, Refused, Unsupported

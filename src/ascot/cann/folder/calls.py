@@ -208,7 +208,8 @@ def call_from_options(prototype: Prototype, family: str, given: Given) -> Call:
         (n for n, s in enumerate(signatures) if all(s.dtypes[i] == d for i, d in wanted.items())),
         None,
     )
-    inputs, outputs = {}, {}
+    inputs: dict[str, Any] = {}
+    outputs: dict[str, Any] = {}
     for i, tensor in enumerate(prototype.tensors):
         dtype = wanted.get(i, signatures[number or 0].dtypes[i])
         is_input = i < len(prototype.inputs)

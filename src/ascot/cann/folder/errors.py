@@ -2,7 +2,7 @@
 
 import re
 
-from ascot.ascendc.loader.compiler import CompileError
+from ascot.ascendc.loader.toolchain import CompileError
 from ascot.sim.findings import Finding, KernelError, Kind
 
 # What shows, in a compiler's errors, that the code needs a part that is not modelled.

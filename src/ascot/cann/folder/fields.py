@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascot.ascendc.loader.cache import cached_text
-from ascot.ascendc.loader.compiler import CompileError, build_library, open_library
+from ascot.ascendc.loader.compiler import build_library, open_library
 from ascot.ascendc.loader.marks import closing
+from ascot.ascendc.loader.toolchain import CompileError
 from ascot.cann.folder.calls import Plan
 from ascot.cann.folder.discover import code_of, cpp_files
 from ascot.cann.folder.host import HostCode
@@ -44,7 +45,7 @@ def tiling_fields(folder: Path, host: HostCode, kernel: KernelSource, plan: Plan
     layout = host.layout_for(plan.key)
     if layout and not plan.data_type:
         dtype = layout_dtype(layout)
-        return _plain(np.frombuffer(plan.data.ljust(dtype.itemsize, b"\0"), dtype, 1)[0])
+        return dict(_plain(np.frombuffer(plan.data.ljust(dtype.itemsize, b"\0"), dtype, 1)[0]))
     files = dict.fromkeys(
         [*kernel.files, *cpp_files(folder / "op_kernel"), *cpp_files(folder / "op_host")]
     )
@@ -52,7 +53,7 @@ def tiling_fields(folder: Path, host: HostCode, kernel: KernelSource, plan: Plan
     for name in (plan.data_type, *_KERNELS_STRUCT.findall(kernel.text)):
         if name.rpartition(":")[2] in structs:
             try:
-                return _printed(name.rpartition(":")[2], structs, host, plan.data)
+                return dict(_printed(name.rpartition(":")[2], structs, host, plan.data))
             except CompileError:
                 break
     return {"words": np.frombuffer(plan.data, np.uint32, len(plan.data) // 4).tolist()}

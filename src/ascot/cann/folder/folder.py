@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ascot.ascendc.loader.compiler import CompileError, Options
+from ascot.ascendc.loader.compiler import Options
+from ascot.ascendc.loader.toolchain import CompileError
 from ascot.cann.folder import sources
 from ascot.cann.folder.calls import Call, Plan, items_of, signatures_for
 from ascot.cann.folder.discover import repository_of

@@ -3,24 +3,20 @@
 import ctypes
 import json
 import os
+import re
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ascot.ascendc.loader.cache import digest, recall, remember
-from ascot.ascendc.loader.compiler import (
-    CompileError,
-    Options,
-    compile_source,
-    link,
-    open_library,
-)
+from ascot.ascendc.loader.compiler import Options, compile_source, link, open_library
+from ascot.ascendc.loader.toolchain import CompileError
 from ascot.base.arrays import Shape
 from ascot.base.spelling import spelling
 from ascot.cann.folder import ge
@@ -44,6 +40,15 @@ _LOG_HEADER = "op_common/log/log.h"
 _TILING_CAPACITY_BYTES = 65536
 _NUMBER_TYPES = {"bool": np.bool_, "int": np.int64, "float": np.float32}
 _MAX_REASONS = 3
+_CONSTANT_CONTAINER = re.compile(r"^( *const std::(?:\w*map|\w*set|vector)<.*> \w+);", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _InitialiseConstantContainers:
+    """CANN builds host code with g++. Clang 14 wants braces on a member like `const std::map m;`."""
+
+    def __call__(self, text: str, prelude: str) -> tuple[str, None]:
+        return _CONSTANT_CONTAINER.sub(r"\1{};", text), None
 
 
 class HostCode:
@@ -193,7 +198,7 @@ def _build(folder: Path, sources: Sequence[Path], options: Options) -> ctypes.CD
     def with_companions(widely: bool) -> ctypes.CDLL:
         more = companions(sources, options.include_dirs, widely)
         # The folder's own registrations come last, and so win.
-        theirs = [compile_source(each, options).object for each in more]
+        theirs = [_object(each, options) for each in more]
         return open_library(link([*theirs, *objects]), folder)
 
     with suppress(CompileError):
@@ -210,6 +215,10 @@ def _compile(sources: Sequence[Path], options: Options) -> list[Path]:
     clashes = digest("clashes", sources, options)
     if not recall(clashes):
         with suppress(CompileError):
-            return [compile_source(sources[-1], together).object]
+            return [_object(sources[-1], together)]
         remember(clashes, True, map(str, sources), (), time.time_ns())
-    return [compile_source(each, options).object for each in sources]
+    return [_object(each, options) for each in sources]
+
+
+def _object(source: Path, options: Options) -> Path:
+    return compile_source(source, options, _InitialiseConstantContainers()).object

@@ -58,7 +58,9 @@ def _shapes(host: HostCode, call: Call, missing: list[Tensor]) -> dict[Tensor, l
     shapes = {
         tensor: [each.shape for each in items_of(call.inputs[tensor.shape_of])]
         for tensor in missing
-        if tensor.shape_of in call.inputs and (tensor.in_place or not host.infers_shapes)
+        if tensor.shape_of
+        and tensor.shape_of in call.inputs
+        and (tensor.in_place or not host.infers_shapes)
     }
     if unknown := [each for each in missing if each not in shapes]:
         if not host.infers_shapes:

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from ascot.ascendc.loader.arguments import Parameter, read_parameters
 from ascot.ascendc.loader.cache import cached_text
-from ascot.ascendc.loader.compiler import CompileError, Options, compile_source, link, open_library
+from ascot.ascendc.loader.compiler import Options, compile_source, link, open_library
 from ascot.ascendc.loader.entries import Entry
 from ascot.ascendc.loader.options import kernel_options
+from ascot.ascendc.loader.toolchain import CompileError
 from ascot.base.spelling import spelling
 from ascot.cann.folder import ge
 from ascot.cann.folder.calls import Plan

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ascot.ascendc.loader.arguments import Arguments
-from ascot.ascendc.loader.compiler import CompileError
 from ascot.ascendc.loader.heap import heap
 from ascot.ascendc.loader.launching import launch
+from ascot.ascendc.loader.toolchain import CompileError
 from ascot.base.arrays import Array
 from ascot.cann.folder.calls import Plan, items_of, specs_of
 from ascot.cann.folder.errors import HostFault
@@ -89,7 +89,9 @@ def _arguments(kernel: Kernel, pointers: list[Any]) -> Arguments:
 def _cut(kernel: Kernel, tensor: Tensor, array: Array, words: list[int]) -> Array:
     shape = tuple(words[1 : 1 + (words[0] & _RANK_MASK)])
     if math.prod(shape) > array.size:
-        message = f"The kernel reports shape {shape} for {tensor.name}, but its size is {array.size}."
+        message = (
+            f"The kernel reports shape {shape} for {tensor.name}, but its size is {array.size}."
+        )
         raise HostFault.at(str(kernel.source), 0, message, "out-of-bounds")
     return array.reshape(-1)[: math.prod(shape)].reshape(shape)
 

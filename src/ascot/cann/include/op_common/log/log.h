@@ -27,13 +27,16 @@ inline bool Prints(LogLevel level) {
   return lowest && level >= atoi(lowest);
 }
 
-inline void Log(LogLevel level, const char* file, int line, const char* format, ...) {
+inline void Log(LogLevel level, const char* file, int line, const char* op, const char* format,
+                ...) {
   constexpr const char* kNames[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
   char message[1024], record[2048];
   va_list values;
   va_start(values, format);
   vsnprintf(message, sizeof message, format, values);
   va_end(values);
+  // Some code passes its message in place of the operator's name.
+  if (!*format) snprintf(message, sizeof message, "%s", op);
   if (Prints(level)) fprintf(stderr, "[%s] %s:%d: %s\n", kNames[level], file, line, message);
   snprintf(record, sizeof record, "%s\t%d\t%s", file, line, message);
   if (level == kError) logged_errors.push_back(record);
@@ -70,10 +73,10 @@ inline std::string ToString(const std::vector<const gert::Shape*>& shapes) {
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-#define ASCOT_LOG(level, ...)                                                 \
+#define ASCOT_LOG(level, op, ...)                                             \
   do {                                                                        \
     if (::ascot::level == ::ascot::kError || ::ascot::Prints(::ascot::level)) \
-      ::ascot::Log(::ascot::level, __FILE__, __LINE__, __VA_ARGS__);          \
+      ::ascot::Log(::ascot::level, __FILE__, __LINE__, #op, "" __VA_ARGS__);  \
   } while (false)
 
 // aclnn's opdev/op_log.h has these names too.
@@ -81,10 +84,10 @@ inline std::string ToString(const std::vector<const gert::Shape*>& shapes) {
 #undef OP_LOGI
 #undef OP_LOGW
 #undef OP_LOGE
-#define OP_LOGD(op, ...) ASCOT_LOG(kDebug, __VA_ARGS__)
-#define OP_LOGI(op, ...) ASCOT_LOG(kInfo, __VA_ARGS__)
-#define OP_LOGW(op, ...) ASCOT_LOG(kWarning, __VA_ARGS__)
-#define OP_LOGE(op, ...) ASCOT_LOG(kError, __VA_ARGS__)
+#define OP_LOGD(...) ASCOT_LOG(kDebug, __VA_ARGS__)
+#define OP_LOGI(...) ASCOT_LOG(kInfo, __VA_ARGS__)
+#define OP_LOGW(...) ASCOT_LOG(kWarning, __VA_ARGS__)
+#define OP_LOGE(...) ASCOT_LOG(kError, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 
 #define OP_CHECK_IF(condition, log, leave) \
