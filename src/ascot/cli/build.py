@@ -8,11 +8,11 @@ import typer
 
 from ascot.cli.common import FAILED_CHECK, show, warn
 from ascot.cli.projects import enclosing_project, folder_named, users_code
-from ascot.cli.verify import run_jobs, show_outcomes
+from ascot.cli.verdicts import run_jobs, show_outcomes
 
 if TYPE_CHECKING:
     from ascot.tools.build import Build
-    from ascot.tools.verify.run import Job
+    from ascot.tools.verify.jobs import Job
 
 
 def _split(text: str | None, option: str) -> list[str]:

@@ -35,6 +35,12 @@ def _positive(seconds: float | None) -> float | None:
     return seconds
 
 
+def _cores(cores: int | None) -> int | None:
+    if cores is not None and cores < 1:
+        raise ValueError(f"--cores must be 1 or more, got {cores}")
+    return cores
+
+
 OperatorNames: TypeAlias = Annotated[
     list[str] | None,
     typer.Argument(metavar="[OP]...", help="Names or projects' paths; all installed, by default."),
@@ -52,7 +58,10 @@ SocOption: TypeAlias = Annotated[
     str | None, typer.Option("--soc", help="A simulated SoC, such as ascend910b or Ascend910B4.")
 ]
 CoresOption: TypeAlias = Annotated[
-    int | None, typer.Option("--cores", help="Simulate this many cores, not the SoC's number.")
+    int | None,
+    typer.Option(
+        "--cores", callback=_cores, help="Simulate this many cores, not the SoC's number."
+    ),
 ]
 VariantOption: TypeAlias = Annotated[
     str | None, typer.Option("--variant", help="Which of the operator's kernels, such as spec.")

@@ -11,6 +11,7 @@ import numpy as np
 
 from ascot.base.arrays import Array, Shape
 from ascot.base.dtypes import BOOL, FLOATS, INTEGERS, MASK_DTYPES, DType, parse_dtype
+from ascot.record.given import Given
 
 T = TypeVar("T")
 
@@ -33,6 +34,8 @@ class Case:
     cores: int | None = None
     # Each tensor's, by name. `dtype` is the first one's.
     dtypes: Mapping[str, DType] = field(default_factory=dict, compare=False, kw_only=True)
+    # What the user asks for. It replaces what the operator draws.
+    given: Given = field(default_factory=Given, compare=False, kw_only=True)
 
     @cached_property
     def rng(self) -> "np.random.Generator":

@@ -24,12 +24,31 @@ class Drawn(NamedTuple):
 
 
 def _default_arguments(operator: Record, backend: str, case: Case) -> dict[str, Any]:
+    shapes = {name: case.given.shapes.get(name, [case.shape])[0] for name in operator.inputs}
     if operator.tolerance == 0 and backend != _FINITE_ONLY:
-        return {name: case.values(dtype=case.dtypes[name]) for name in operator.inputs}
+        return {name: case.values(shape, case.dtypes[name]) for name, shape in shapes.items()}
     special = backend != _FINITE_ONLY and case.choose([False, False, True])
     return {
-        name: case.numbers(dtype=case.dtypes[name], special=special) for name in operator.inputs
+        name: case.numbers(shape, case.dtypes[name], special=special)
+        for name, shape in shapes.items()
     }
+
+
+def _as_given(operator: Record, drawn: Any, case: Case) -> Any:
+    """An input of another shape repeats the values that were drawn, since those are valid."""
+    given = case.given
+    if not isinstance(drawn, dict) or not (given.shapes or given.attributes):
+        return drawn
+    changed = {}
+    for name in (name for name in operator.inputs if name in given.shapes):
+        shape = given.shapes[name][0]
+        if name in given.ranges:
+            low, high = given.ranges[name]
+            changed[name] = case.numbers(shape, case.dtypes[name], low=low, high=high)
+        elif name in drawn and np.shape(drawn[name]) != shape:
+            changed[name] = np.resize(drawn[name], shape)
+    kept = {n: value for n, value in drawn.items() if not (changed and n in operator.outputs)}
+    return kept | changed | dict(given.attributes)
 
 
 def _checked_inputs(
@@ -48,12 +67,12 @@ def _checked_inputs(
 
 def draw(operator: Record, backend: str, case: Case) -> Drawn:
     """Raises a ShapeError if the operator refuses the case's shapes."""
-    choices = matching(operator, backend, {operator.tensors[0]: case.dtype})
+    choices = matching(operator, backend, {**case.given.dtypes, operator.tensors[0]: case.dtype})
     signature = choices[case.seed % len(choices)]
     # A copy in any case, because drawing from a case moves its generator.
     case = replace(case, dtypes=signature)
     given = operator.cases(case) if operator.cases else _default_arguments(operator, backend, case)
-    arguments = complete(operator, given, "cases")
+    arguments = complete(operator, _as_given(operator, given, case), "cases")
     if not extras(operator).host:  # Host code converts inputs, such as masks of any dtype.
         arguments |= _checked_inputs(operator, arguments, signature)
     shapes = zip(operator.outputs, operator.output_shapes(arguments), strict=True)

@@ -28,10 +28,27 @@ class Given:
     dtypes: Mapping[str, DType] = field(default_factory=dict)
     # Texts, until `for_operator` has read them.
     attributes: Mapping[str, Any] = field(default_factory=dict)
+    # A row of a table also has a name, and may have the lowest and highest value of each input.
+    row: str = ""
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def has_shape(self) -> bool:
         return self.shape is not None or bool(self.shapes)
+
+    def words(self) -> list[str]:
+        """The options that give the named shapes, dtypes and attributes."""
+        shapes = [
+            f"{name}={text}"
+            for name, group in self.shapes.items()
+            for text in [*map(write_shape, group)] or ["none"]
+        ]
+        options = {
+            "--shape": shapes,
+            "--dtype": [f"{name}={dtype}" for name, dtype in self.dtypes.items()],
+            "--attr": [f"{n}={write_attribute(value)}" for n, value in self.attributes.items()],
+        }
+        return [word for key, texts in options.items() for text in texts for word in (key, text)]
 
     def for_operator(
         self, operator: str, tensors: Collection[str], attributes: Mapping[str, Any]
@@ -79,6 +96,10 @@ def read_attribute(label: str, text: str, kind: Any) -> Any:
     except (KeyError, ValueError, SyntaxError):
         wanted = _DESCRIBED.get(kind, "a Python literal")
         raise ValueError(f"{label}: {text!r} is not {wanted}") from None
+
+
+def write_shape(shape: Shape) -> str:
+    return ",".join(map(str, shape)) or "()"
 
 
 def write_attribute(value: Any) -> str:

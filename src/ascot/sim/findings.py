@@ -3,7 +3,7 @@
 import linecache
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Site = tuple[str, int]  # a source file and a line in it
@@ -62,6 +62,7 @@ class Finding:
     core: int
     message: str
     fix: str = ""
+    allowed: bool = field(default=False, kw_only=True)
 
     def __str__(self) -> str:
         source = linecache.getline(self.file, self.line).strip()

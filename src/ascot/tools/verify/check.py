@@ -1,28 +1,17 @@
-"""Runs one case on one back end, and says how its result differs from the reference's."""
+"""Runs one case of an operator's record on one back end, and compares it with the reference."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ascot.base.arrays import Array
-from ascot.base.blame import blame
 from ascot.record.case import Case
 from ascot.record.draw import Drawn, draw
 from ascot.record.record import ShapeError
 from ascot.runtime.operator import Operator
-from ascot.sim import KernelError
-from ascot.tools.verify.compare import differences, poisoned
+from ascot.tools.verify.compare import differences, max_error, poisoned
+from ascot.tools.verify.outcome import Trial
 from ascot.tools.verify.targets import Target
-
-
-@dataclass(frozen=True)
-class Failure:
-    case: str
-    arguments: list[str]
-    problem: list[str]
-    # The command line that repeats it.
-    command: str = ""
 
 
 def _expected(operator: Operator, drawn: Drawn, inputs: dict[str, Any]) -> dict[str, Array]:
@@ -45,7 +34,20 @@ def _expected(operator: Operator, drawn: Drawn, inputs: dict[str, Any]) -> dict[
     return expected
 
 
-def _problems(operator: Operator, target: Target, case: Case, drawn: Drawn) -> list[str]:
+def compare_output(
+    trial: Trial, name: str, expected: Array, actual: Array, tolerance: float | None
+) -> None:
+    """Record an output's error, and fail if it is past the tolerance."""
+    fault = f"wrong values of {name} in {expected.dtype}"
+    trial.fail(fault, differences(name, expected, actual, tolerance))
+    trial.measure(expected.dtype.name, max_error(expected, actual))
+
+
+def compare_input(trial: Trial, name: str, before: Array, after: Array) -> None:
+    trial.fail(f"the input {name} is changed", differences(f"input {name}", before, after))
+
+
+def _run(trial: Trial, operator: Operator, target: Target, case: Case, drawn: Drawn) -> None:
     inputs = {name: value for name, value in drawn.arguments.items() if name not in drawn.outputs}
     copies = {name: x.copy() for name, x in inputs.items() if isinstance(x, np.ndarray)}
     expected = _expected(operator, drawn, inputs)
@@ -53,48 +55,46 @@ def _problems(operator: Operator, target: Target, case: Case, drawn: Drawn) -> l
         name: drawn.arguments[name] if name in drawn.arguments else poisoned(values)
         for name, values in expected.items()
     }
-    with target.setting(case):
-        target.run(**inputs, **outputs)
-    problems = []
+    with target.setting(case) as device:
+        try:
+            target.run(**inputs, **outputs)
+        finally:
+            launches = device.launches if target.soc else []
+            trial.findings += [each for launch in launches for each in launch.warnings]
     for name, out in outputs.items():
-        problems += differences(name, expected[name], out, operator.tolerance)
+        compare_output(trial, name, expected[name], out, operator.tolerance)
     for name, before in copies.items():
         if not any(inputs[name] is out for out in outputs.values()):
-            problems += differences(f"input {name}", before, inputs[name])
-    return problems
+            compare_input(trial, name, before, inputs[name])
 
 
-def check_case(operator: Operator, target: Target, case: Case) -> Failure | None:
-    """Raises a ShapeError for a case that the operator does not take."""
-    arguments: dict[str, Any] = {}
+def try_case(operator: Operator, target: Target, case: Case) -> Trial:
+    trial, arguments = Trial(), {}
     try:
         drawn = draw(operator, target.backend, case)
         arguments = drawn.arguments
-        problem = _problems(operator, target, case, drawn)
-    except ShapeError:
-        raise
+        _run(trial, operator, target, case, drawn)
+    except ShapeError as refusal:
+        return trial.stop("refused", refusal)
     except Exception as error:
-        problem = describe_error(error)
-    if not problem:
-        return None
-    written = [arguments[name] for name in operator.outputs if name in arguments]
-    described = [
-        _describe(name, value, any(value is out for out in written))
-        for name, value in arguments.items()
-        if name not in operator.outputs
-    ]
-    # Only an operator with a mask, or the like, draws on the pattern.
-    pattern = "" if case.pattern == "random" else f", {case.pattern} masks"
-    title = f"shape {case.shape}, {case.dtype}{pattern}, seed {case.seed}"
-    cores = f", {case.cores} core{'s' if case.cores > 1 else ''}" if case.cores else ""
-    return Failure(title + cores, described, problem)
+        trial.raised(error)
+    trial.attributes = {name: arguments[name] for name in operator.attributes if name in arguments}
+    if trial.problem:
+        written = [arguments[name] for name in operator.outputs if name in arguments]
+        trial.arguments = [
+            _describe(name, value, any(value is out for out in written))
+            for name, value in arguments.items()
+            if name not in operator.outputs
+        ]
+    return trial
 
 
-def describe_error(error: Exception) -> list[str]:
-    # A finding has its own file and line.
-    return (
-        f"KernelError: {error}" if isinstance(error, KernelError) else blame(error)
-    ).splitlines()
+def check_case(operator: Operator, target: Target, case: Case) -> Trial | None:
+    """None if the case passes. Raises a ShapeError for a case that the operator does not take."""
+    trial = try_case(operator, target, case)
+    if trial.result == "refused":
+        raise ShapeError(*trial.problem)
+    return trial if trial.problem else None
 
 
 def _describe(name: str, value: Any, in_place: bool) -> str:

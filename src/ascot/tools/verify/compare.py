@@ -1,5 +1,7 @@
 """How a result differs from the reference's: bit for bit, or by CANN's precision standard."""
 
+from typing import NamedTuple
+
 import ml_dtypes
 import numpy as np
 
@@ -19,6 +21,18 @@ _TOLERANCE_AND_CAP = {
 }
 _SHARE_OUTSIDE = 0.01
 _CAP_ULPS = 32
+# Two orders of summing may differ by this many times the tolerance.
+_REORDERING = 8
+
+
+class MaxError(NamedTuple):
+    absolute: float = 0.0
+    relative: float = 0.0
+    # In units of the expected value's last place, which is 1 for an integer.
+    ulp: float = 0.0
+
+    def or_worse(self, other: "MaxError") -> "MaxError":
+        return MaxError(*map(max, self, other))
 
 
 def describe_rule(dtype: DType, tolerance: float | None) -> str:
@@ -35,7 +49,30 @@ def describe_rule(dtype: DType, tolerance: float | None) -> str:
 
 def poisoned(expected: Array) -> Array:
     """An output in which every bit is wrong, so that a byte left unwritten shows."""
-    return np.array(~_bits(expected), order="C").view(expected.dtype)
+    return np.array(~bits(expected), order="C").view(expected.dtype)
+
+
+def _last_place(size: Array, dtype: DType) -> Array:
+    """The distance from a number of this size to the next one."""
+    info = ml_dtypes.finfo(dtype)
+    exponent = np.frexp(np.maximum(size, float(info.smallest_normal)))[1]
+    distance: Array = np.ldexp(1.0, exponent - 1 - info.nmant)
+    return distance
+
+
+def max_error(expected: Array, actual: Array) -> MaxError:
+    """The worst errors among the elements that are finite in both."""
+    unequal = bits(expected) != bits(actual)
+    if not unequal.any():
+        return MaxError()
+    with np.errstate(all="ignore"):
+        wide = np.complex128 if expected.dtype.kind == "c" else np.float64
+        golden, found = expected[unequal].astype(wide), actual[unequal].astype(wide)
+        error, size = np.abs(found - golden), np.abs(golden)
+        is_whole = expected.dtype.kind in "biu"
+        ulps = error if is_whole else error / _last_place(size, expected.dtype)
+        measures = (error, error / size, ulps)
+        return MaxError(*(float(each[np.isfinite(each)].max(initial=0)) for each in measures))
 
 
 def _too_far(expected: Array, actual: Array, tolerance: float | None) -> Array:
@@ -47,7 +84,7 @@ def _too_far(expected: Array, actual: Array, tolerance: float | None) -> Array:
     outside: Array = unlike | (error > (tolerance or standard) * (1 + size))
     if tolerance is not None or np.count_nonzero(outside) > _SHARE_OUTSIDE * expected.size:
         return outside
-    ulp = np.ldexp(1.0, np.frexp(size)[1] - 1 - ml_dtypes.finfo(expected.dtype).nmant)
+    ulp = _last_place(size, expected.dtype)
     past_cap: Array = unlike | (outside & (error > np.maximum(cap, _CAP_ULPS * ulp)))
     return past_cap
 
@@ -56,25 +93,50 @@ def differences(
     name: str, expected: Array, actual: Array, tolerance: float | None = 0
 ) -> list[str]:
     """Nothing, if they agree. `tolerance` is the record's."""
-    wrong, rule = _bits(expected) != _bits(actual), ""
+    wrong, rule = bits(expected) != bits(actual), ""
     if tolerance != 0 and expected.dtype in _TOLERANCE_AND_CAP and wrong.any():
         with np.errstate(all="ignore"):
             wrong = _too_far(expected, actual, tolerance)
         rule = f" too much ({describe_rule(expected.dtype, tolerance)})"
+    return listing(name, wrong, f"differ{rule}", expected, actual)
+
+
+def unlike_on_other_cores(first: Array, second: Array) -> Array:
+    """Where two results differ by more than another order of summing can explain."""
+    unlike = np.array(bits(first) != bits(second))
+    if first.dtype not in _TOLERANCE_AND_CAP:
+        return unlike
+    with np.errstate(all="ignore"):
+        a, b = first.astype(np.float64), second.astype(np.float64)
+        # A sum that is near 0 has the rounding errors of its large terms.
+        scale = 1 + np.abs(a[np.isfinite(a)]).max(initial=0)
+        is_near = np.abs(a - b) <= _REORDERING * _TOLERANCE_AND_CAP[first.dtype][0] * scale
+    unlike &= ~is_near & ~(np.isnan(a) & np.isnan(b))
+    return unlike
+
+
+def listing(
+    name: str,
+    wrong: Array,
+    verb: str,
+    expected: Array,
+    actual: Array,
+    labels: tuple[str, str] = ("expected", "got"),
+) -> list[str]:
+    """How many elements are `wrong`, and the first few of them."""
     if not wrong.any():
         return []
-    lines = [f"{name}: {np.count_nonzero(wrong)} of {expected.size} elements differ{rule}"]
+    lines = [f"{name}: {np.count_nonzero(wrong)} of {expected.size} elements {verb}"]
     for place in np.flatnonzero(wrong)[:SHOWN_DIFFERENCES]:
         index = tuple(int(i) for i in np.unravel_index(place, expected.shape))
-        lines.append(
-            f"  at {list(index)}: expected {_show(expected, index)}, got {_show(actual, index)}"
-        )
+        first, second = _show(expected, index), _show(actual, index)
+        lines.append(f"  at {list(index)}: {labels[0]} {first}, {labels[1]} {second}")
     return lines
 
 
-def _bits(array: Array) -> Array:
+def bits(array: Array) -> Array:
     return array.view(bits_dtype(array.dtype))
 
 
 def _show(array: Array, index: tuple[int, ...]) -> str:
-    return f"{array[index]} (0x{int(_bits(array)[index]):0{2 * array.itemsize}x})"
+    return f"{array[index]} (0x{int(bits(array)[index]):0{2 * array.itemsize}x})"

@@ -1,103 +1,122 @@
-"""Verifies one back end of one operator."""
+"""Runs one operator's cases on one back end. Projects and operator folders share this."""
 
-import shlex
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, Protocol, TypeVar
 
-from ascot.base.spelling import spelling
-from ascot.record.case import Case
-from ascot.record.extras import extras
-from ascot.record.record import ShapeError
-from ascot.record.variants import DEFAULT_VARIANT
-from ascot.runtime.operator import Operator
-from ascot.tools.verify.check import Failure, check_case, describe_error
+from ascot.tools.verify.outcome import CaseRow, Failure, Outcome, Trial
 from ascot.tools.verify.shrink import shrink
-from ascot.tools.verify.targets import Target
+
+C = TypeVar("C")
+
+# Shrinking costs many runs, and later faults often follow from the first ones.
+_MOST_SHRUNK_FAULTS = 4
+# Each costs the whole time limit.
+_MOST_TIMEOUTS = 3
 
 
-@dataclass(frozen=True)
-class Job:
-    # What OP is on a command line that means this operator.
-    called: str
-    variant: str
-    # The variant's record.
-    operator: Operator
-    target: Target
+class Checker(Protocol[C]):
+    """One operator on one back end, with cases of type C."""
+
+    # How many cases may be tried to shrink one failure.
+    most_tries: int
+
+    def run(self, case: C) -> Trial: ...
+
+    def simpler(self, case: C) -> Iterator[C]:
+        """Cases that are one step smaller or plainer, the boldest step first."""
+
+    def on_cores(self, case: C, cores: int) -> C: ...
+
+    def title(self, case: C) -> str: ...
+
+    def row(self, case: C) -> CaseRow: ...
+
+    def command(self, case: C | None) -> str:
+        """The command line that runs this case alone, or all of them."""
 
 
-@dataclass(frozen=True)
-class Outcome:
-    operator: str
-    variant: str
-    backend: str
-    # Those that ran, and those whose shapes the operator does not take.
-    cases: int
-    refused: int
-    # The names of the operator's acceptance tests that ran as well.
-    acceptance: list[str]
-    # The first has been shrunk.
-    failures: list[Failure]
-    # For each of the target's cases: "passed", "FAILED" or "refused".
-    results: list[str]
+class Run(Generic[C]):
+    """Fills in an outcome."""
 
+    def __init__(self, checker: Checker[C], outcome: Outcome, shrinks: bool) -> None:
+        self._checker, self._outcome, self._shrinks = checker, outcome, shrinks
+        self._attribute_values: dict[str, set[str]] = {}
+        self._timeouts = 0
 
-def _command(job: Job, case: Case | None = None) -> str:
-    words = ["ascot", "verify", job.called, "--backend", job.target.name]
-    words += [] if job.variant == DEFAULT_VARIANT else ["--variant", job.variant]
-    if case:
-        words += ["--shape", ",".join(map(str, case.shape)) or "()", "--dtype", case.dtype.name]
-        words += [] if case.pattern == "random" else ["--pattern", case.pattern]
-        words += ["--seed", str(case.seed)]
-        words += ["--cores", str(case.cores)] if case.cores else []
-    return shlex.join(words)
+    def all(self, cases: Sequence[C], advance: Callable[[], None], advice: str) -> None:
+        """`advice` is for an operator that refuses every case."""
+        outcome, started = self._outcome, time.monotonic()
+        for case in cases:
+            if self._timeouts < _MOST_TIMEOUTS:
+                self._one(case)
+            else:
+                outcome.rows.append((self._checker.row(case), "skipped"))
+            advance()
+        if skipped := outcome.count("skipped"):
+            outcome.note(f"After {_MOST_TIMEOUTS} timeouts, {skipped} more cases were not run.")
+        if not outcome.cases and not outcome.failures:
+            problem = [*outcome.refusals, advice]
+            command = self._checker.command(None)
+            outcome.add_failure("refused", Failure("it refuses every case", [], problem, command))
+        elif outcome.refusals:
+            reason, count = outcome.refusals.most_common(1)[0]
+            outcome.note(f"The commonest refusal ({count} of {len(cases)} cases): {reason}")
+        for name, values in self._attribute_values.items():
+            if len(values) == 1 and outcome.cases > 1 and self._shrinks:
+                outcome.note(
+                    f"The attribute {name} was {values.pop()} in every case, so a kernel that "
+                    f"ignores it may pass. Try another value with --attr {name}=VALUE."
+                )
+        outcome.seconds += time.monotonic() - started
 
+    def _one(self, case: C) -> None:
+        checker, outcome = self._checker, self._outcome
+        trial = checker.run(case)
+        outcome.rows.append((checker.row(case), trial.result))
+        outcome.note(*trial.notes)
+        if trial.result == "refused":
+            outcome.refusals[" ".join(trial.problem)] += 1
+            return
+        outcome.add_findings(trial.findings)
+        for dtype, error in trial.errors.items():
+            outcome.errors[dtype] = error.or_worse(outcome.errors.get(dtype, error))
+        for name, value in trial.attributes.items():
+            self._attribute_values.setdefault(name, set()).add(repr(value))
+        if trial.result != "passed":
+            self._fail(case, trial)
 
-def _accept(job: Job, name: str) -> list[Failure]:
-    failures, test = [], extras(job.operator).acceptance[name]
-    for dtype in job.target.acceptance_dtypes:
-        try:
-            problem = list(filter(None, [test(job.target.run, dtype)]))
-        except Exception as error:
-            problem = describe_error(error)
-        if problem:
-            failures.append(Failure(f"{name}, {dtype}", [], problem, _command(job)))
-    return failures
+    def _fail(self, case: C, trial: Trial) -> None:
+        checker, outcome = self._checker, self._outcome
+        has_timed_out = trial.fault.startswith("timeout")
+        self._timeouts += has_timed_out
+        known = {failure.fault for failure in outcome.failures}
+        is_new = trial.fault not in known and len(known) < _MOST_SHRUNK_FAULTS
+        if self._shrinks and is_new and trial.result == "failed" and not has_timed_out:
+            case, trial = self._shrunk(case, trial)
+        if trial.other_cores:
+            case = checker.on_cores(case, trial.other_cores)
+        title, command, origin = (
+            checker.title(case),
+            checker.command(case),
+            checker.row(case).origin,
+        )
+        failure = Failure(title, trial.arguments, trial.problem, command, trial.fault, origin)
+        outcome.add_failure(trial.result, failure)
 
+    def _shrunk(self, case: C, trial: Trial) -> tuple[C, Trial]:
+        """Only a case with the very same fault counts, or the advice would be for another one."""
+        checker, last, is_slow = self._checker, trial, False
 
-def _fails(job: Job, case: Case) -> bool:
-    try:
-        return bool(check_case(job.operator, job.target, case))
-    except ShapeError:
-        return False
+        def fails_alike(candidate: C) -> bool:
+            nonlocal last, is_slow
+            if is_slow:
+                return False
+            found = checker.run(candidate)
+            is_slow = found.fault.startswith("timeout")
+            if found.fault == trial.fault:
+                last = found
+            return found.fault == trial.fault
 
-
-def verify(job: Job, advance: Callable[[], None], shrinks: bool = True) -> Outcome:
-    operator, target = job.operator, job.target
-    failures: list[Failure] = []
-    refusals, results = [], []
-    for case in target.cases:
-        try:
-            failure = check_case(operator, target, case)
-        except ShapeError as error:
-            refusals.append(str(error))
-            results.append("refused")
-        else:
-            results.append("FAILED" if failure else "passed")
-            if failure and shrinks and not failures:
-                case = shrink(case, lambda smaller: _fails(job, smaller))
-                failure = check_case(operator, target, case) or failure
-            if failure:
-                failures.append(replace(failure, command=_command(job, case)))
-        advance()
-    if refusals and len(refusals) == len(target.cases):
-        problem = [refusals[-1], "Give the record `cases` that make shapes which it takes."]
-        failures.append(Failure("it refuses every case", [], problem, _command(job)))
-    acceptance = list(extras(operator).acceptance) if target.acceptance_dtypes else []
-    for name in acceptance:
-        failures += _accept(job, name)
-    has_vendor = spelling(job.called).endswith(f".{spelling(operator.name)}")
-    name = job.called if has_vendor else operator.name
-    ran = len(target.cases) - len(refusals)
-    return Outcome(
-        name, job.variant, target.name, ran, len(refusals), acceptance, failures, results
-    )
+        smallest = shrink(case, checker.simpler, fails_alike, checker.command, checker.most_tries)
+        return smallest, last

@@ -73,13 +73,14 @@ def _gpu_targets(operator: Operator, quick: bool) -> list[Target]:
 
 
 def _run_simulated(operator: Operator, soc: SoC, /, **arguments: Any) -> None:
-    """Here a warning fails too."""
+    """Here a warning fails too, unless it is allowed."""
     device = choose_device(operator, soc.name)
     earlier = len(device.launches)
     run_on_device(operator, device, **arguments)
     for launch in device.launches[earlier:]:
-        if launch.warnings:
-            raise KernelError(launch.warnings[0])
+        for warning in launch.warnings:
+            if not warning.allowed:
+                raise KernelError(warning)
 
 
 def _sim_target(operator: Operator, soc: SoC, quick: bool, kind: str) -> Target:

@@ -1,0 +1,228 @@
+"""Chooses a folder's cases: from the options, else from its tables and example, else by guess."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ascot.cann.cases import asked
+from ascot.cann.cases.case import FolderCase, Typing, nearest, own_case
+from ascot.cann.cases.guesses import guesses
+from ascot.cann.cases.sample import Operand, Sample, shapes_of
+from ascot.cann.cases.sizes import Sizes
+from ascot.cann.cases.tables import as_samples, named, own_tables
+from ascot.cann.cases.vary import other_typings, variations
+from ascot.cann.folder import Prototype, Refused
+from ascot.cann.folder.ge import FORMATS
+from ascot.sim import KernelError
+from ascot.sim.soc import find_soc
+from ascot.tools.verify.folder_launch import Bench, as_groups
+from ascot.tools.verify.options import Options
+from ascot.tools.verify.outcome import Outcome
+
+MAX_ELEMENTS = 2**26
+# Of a folder's own tables, the smallest rows run: this many, with this many elements in all.
+_QUICK_ROWS, _QUICK_ELEMENTS = 16, 2**20
+_ROWS, _ELEMENTS = 200, 2**25
+_QUICK_EXAMPLE_CALLS = 4
+_NAMES_A_TILE = re.compile(r"tile|ub_?(factor|former|len)", re.IGNORECASE)
+_TILE_ELEMENTS = range(64, 2**17)
+_LONG_VECTOR = 2**21
+_HOST_FAILURES = (Refused, KernelError)
+
+
+class Chooser:
+    """`ask(function, *arguments)` calls a function in the worker."""
+
+    def __init__(
+        self,
+        ask: Callable[..., Any],
+        bench: Bench,
+        prototype: Prototype,
+        choices: list[Typing],
+        options: Options,
+        outcome: Outcome,
+    ) -> None:
+        self._ask, self._bench, self._prototype = ask, bench, prototype
+        self._choices, self._options, self._outcome = choices, options, outcome
+        self.given = asked.read_for(prototype, options.given)
+        self._wanted = asked.asked_typings(choices, self.given)
+
+    def cases(self) -> list[FolderCase]:
+        options = self._options
+        cases = self._described() if options.is_one_call else self._generated()
+        cases = [asked.as_asked(case, self._prototype, self.given) for case in cases]
+        return [replace(case, cores=options.cores or case.cores) for case in cases]
+
+    def _described(self) -> list[FolderCase]:
+        options = self._options
+        rows = self._rows()
+        # An example costs a build, which a named row of a table does not need.
+        is_row = any(row.name == options.case for row in rows)
+        samples = ([] if is_row or options.table else self._examples()) + rows
+        if not options.table and not is_row and (not samples or "guess" in (options.case or "")):
+            samples = self._guesses()
+        if not samples:
+            return []
+        sample = named(samples, options.case) if options.case else samples[0]
+        sample = asked.with_given(sample, self.given)
+        case = FolderCase(sample, nearest(self._wanted, sample), sample.input_shapes)
+        typings = [case.typing]
+        if not options.case:
+            typings = other_typings(case, self._wanted, quick=True)
+            case = replace(case, sample=asked.with_default_attributes(sample, self._prototype))
+        return [replace(case, typing=typing, seed=options.seed) for typing in typings]
+
+    def _generated(self) -> list[FolderCase]:
+        options = self._options
+        rows = self._own_cases(self._rows())
+        if options.table:
+            return self._within(self._of_wanted(rows), len(rows), math.inf)
+        examples = self._examples()
+        calls = self._own_cases(examples[: _QUICK_EXAMPLE_CALLS if options.quick else None])
+        if calls and not calls[0].sample.is_inferable:
+            doubt = "its outputs' shapes come from a shape inference that the example contradicts"
+            rows = [
+                case
+                if case.sample.outputs
+                else replace(case, sample=replace(case.sample, doubt=doubt))
+                for case in rows
+            ]
+        smallest = sorted(rows, key=lambda case: case.elements)
+        # A row of single elements has no size to vary.
+        bases = calls[:1] or [c for c in smallest if Sizes(c.sample, self._bench.roles).free][:1]
+        if not calls and not rows:
+            bases = calls = self._own_cases(self._guesses())
+        limits = (_QUICK_ROWS, _QUICK_ELEMENTS) if options.quick else (_ROWS, _ELEMENTS)
+        cases = self._of_wanted(calls) + self._within(self._of_wanted(smallest), *limits)
+        return cases + [varied for base in bases for varied in self._varied(base)]
+
+    def _of_wanted(self, cases: list[FolderCase]) -> list[FolderCase]:
+        return [case for case in cases if case.typing in self._wanted]
+
+    def _within(self, cases: list[FolderCase], most: int, elements: float) -> list[FolderCase]:
+        kept: list[FolderCase] = []
+        for case in cases:
+            outputs = shapes_of(case.sample.outputs).values()
+            size = max([case.elements, *(math.prod(s) for group in outputs for s in group)])
+            if len(kept) < most and size <= min(elements, MAX_ELEMENTS):
+                kept.append(case)
+                elements -= size
+        if left := len(cases) - len(kept):
+            how = f"they are past the limit of {MAX_ELEMENTS} elements"
+            how = how if self._options.table else "--cases FILE runs a whole table"
+            self._outcome.note(f"The largest {left} of {len(cases)} rows were not run; {how}.")
+        return kept
+
+    def _own_cases(self, samples: list[Sample]) -> list[FolderCase]:
+        cases = []
+        for sample in samples:
+            try:
+                cases.append(own_case(asked.with_given(sample, self.given), self._choices))
+            except Refused as refusal:
+                self._outcome.note(f"A known call is left out: {refusal}.")
+        return cases
+
+    def _rows(self) -> list[Sample]:
+        rows, problems = self._options.rows, list[str]()
+        if not self._options.table:
+            rows, problems = own_tables(self._bench.folder.path)
+        samples, reasons = as_samples(rows, asked.interface(self._prototype))
+        self._outcome.note(*(f"A table is left out: {each}" for each in problems), *reasons)
+        return samples
+
+    def _examples(self) -> list[Sample]:
+        try:
+            samples, problem = self._ask(_record, self._bench, self._options.seconds, timeout=None)
+        except KernelError as error:
+            samples, problem = [], error.finding.message
+        if problem:
+            self._outcome.note(f"No case comes from an example: {problem}")
+        return [replace(each, is_inferable=self._is_inferable(each)) for each in samples]
+
+    def _is_inferable(self, sample: Sample) -> bool:
+        with suppress(*_HOST_FAILURES):
+            case = own_case(sample, self._choices)
+            inferred = self._ask(
+                _inferred, self._bench, replace(case, sample=replace(sample, outputs={}))
+            )
+            return all(inferred.get(n) == g for n, g in shapes_of(sample.outputs).items() if g)
+        return False
+
+    def _guesses(self) -> list[Sample]:
+        """The first guess that the tiling takes, with and without the optional inputs."""
+        taken: dict[int, Sample] = {}
+        candidates = list(guesses(self._prototype, self._choices[0], self._bench.roles))
+        for sample in candidates:
+            present = sum(map(bool, sample.inputs.values()))
+            if present not in taken:
+                case = own_case(asked.with_given(sample, self.given), self._choices)
+                given = replace(self.given, shape=None, shapes={})
+                try:
+                    self._ask(_accepts, self._bench, asked.as_asked(case, self._prototype, given))
+                except _HOST_FAILURES as error:
+                    if isinstance(error, KernelError) and error.kind == "timeout":
+                        break
+                    continue
+                taken[present] = replace(sample, name=sample.name + "2" * len(taken))
+        return list(taken.values()) or candidates[:1]
+
+    def _varied(self, case: FolderCase) -> list[FolderCase]:
+        quick, sizes = self._options.quick, Sizes(case.sample, self._bench.roles)
+        typings = other_typings(case, self._wanted, quick)
+        tiles: dict[int, list[int]] = {}
+        for typing in [] if quick else typings:
+            long = replace(sizes.resized(case, sizes.of_total(_LONG_VECTOR, 1)), typing=typing)
+            # An operator may refuse the shape. Its real faults show in the cases.
+            with suppress(Exception):
+                tiles[typing.index] = self._ask(_tiles, self._bench, long)
+        cores = find_soc(self._bench.soc).cores
+        return variations(case, sizes, typings, cores, None if quick else tiles)
+
+
+def _record(bench: Bench, seconds: float) -> tuple[list[Sample], str | None]:
+    try:
+        from ascot.cann.aclnn.recording import record_example
+    except ImportError:  # TEMPORARY
+        return [], None
+
+    recording = record_example(bench.folder, bench.soc, timeout=seconds)
+    samples = []
+    for number, call in enumerate(recording.calls, 1):
+        inputs, outputs = (
+            {
+                name: tuple(
+                    Operand(a.shape, a.dtype, FORMATS.get(call.formats.get(name, -1), "ND"), a)
+                    for a in group
+                )
+                for name, group in as_groups(tensors).items()
+            }
+            for tensors in (call.inputs, call.outputs)
+        )
+        name, origin = f"example{number if number > 1 else ''}", f"the call at {call.origin}"
+        samples.append(Sample(name, origin, inputs, outputs, call.attributes, call.aliases))
+    return samples, recording.problem
+
+
+def _inferred(bench: Bench, case: FolderCase) -> dict[str, tuple[Any, ...]]:
+    outputs = as_groups(bench.folder.infer(bench.call(case), bench.soc).outputs)
+    return {name: tuple(spec.shape for spec in group) for name, group in outputs.items()}
+
+
+def _accepts(bench: Bench, case: FolderCase) -> None:
+    bench.plan(case, None)
+
+
+def _tiles(bench: Bench, case: FolderCase) -> list[int]:
+    """The likely number of elements in a tile, going by the names in the tiling data."""
+
+    def numbers(fields: dict[str, Any]) -> Iterator[int]:
+        for name, value in fields.items():
+            if isinstance(value, dict):
+                yield from numbers(value)
+            elif _NAMES_A_TILE.search(name) and isinstance(value, int) and value in _TILE_ELEMENTS:
+                yield value
+
+    return sorted(numbers(bench.folder.tiling_fields(bench.plan(case, 1))))[-1:]
