@@ -1,46 +1,108 @@
+"""`ascot tiling`: what an operator's tiling makes of one call."""
+
+from collections.abc import Iterator, Mapping
 from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 from rich.table import Table
 
-from ascot.base.dtypes import parse_dtype
+from ascot.catalog.registry import cann_folder
 from ascot.cli.common import (
+    AttrsOption,
     CoresOption,
-    DtypeOption,
+    DefineOption,
+    DtypesOption,
+    IncludeOption,
     JsonFlag,
     OperatorName,
-    ShapeOption,
+    ShapesOption,
     SocOption,
     VariantOption,
     load_operator,
     new_table,
-    parse_shape,
+    read_defines,
+    read_given,
     show,
     show_json,
 )
 from ascot.cli.projects import users_code
+from ascot.record.given import Given
+
+if TYPE_CHECKING:
+    from ascot.tools.folder_call import FolderCall
 
 _MAX_ELEMENTS = 2**48
+_TILING_SECONDS = 60
+_NOTHING_LAUNCHED = "The output is empty, so nothing is launched."
 
 
 def tiling(
     name: OperatorName,
-    shape: ShapeOption,
-    dtype: DtypeOption = None,
+    shapes: ShapesOption = None,
+    dtypes: DtypesOption = None,
+    attributes: AttrsOption = None,
     soc: SocOption = None,
     cores: CoresOption = None,
     variant: VariantOption = None,
+    include_dirs: IncludeOption = None,
+    defines: DefineOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show an operator's tiling data, each core's share, and the UB budget."""
+    given = read_given(shapes, dtypes, attributes, _MAX_ELEMENTS)
+    if not given.has_shape:
+        raise ValueError("tiling needs a --shape, such as --shape 2^22")
+    if path := cann_folder(name):
+        from ascot.cann.folder import Folder
+        from ascot.tools.folder_call import FolderCall
+
+        if variant:
+            raise ValueError("--variant: a CANN operator folder has no variants")
+        folder = Folder(path, tuple(include_dirs or ()), tuple(read_defines(defines).items()))
+        _show_folder(FolderCall(folder, given, soc, cores), as_json)
+    elif include_dirs or defines:
+        raise ValueError(f"-I and -D are for a CANN operator folder, which {name} is not")
+    else:
+        _show_operator(name, variant, given, soc, cores, as_json)
+
+
+def _show_folder(call: "FolderCall", as_json: bool) -> None:
+    from ascot.ascendc.worker.process import Worker
+
+    with Worker() as worker:
+        title, plan = worker.call(call.tiling, timeout=_TILING_SECONDS)
+    if as_json:
+        show_json(plan)
+    elif not plan["blocks"]:
+        show(title, _NOTHING_LAUNCHED)
+    else:
+        summary = "blocks: {blocks}, tiling key: {key}, workspace: {workspace_bytes} bytes"
+        show(title, summary.format_map(plan))
+        show(*(f"output {name}: {shape}" for name, shape in plan["output_shapes"].items()))
+        show("", _table(("tiling data", "value"), list(_rows(plan["tiling_data"]))))
+
+
+def _rows(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[object, ...]]:
+    """Yield a row for each field. Those of an inner struct are named by their path."""
+    for name, value in fields.items():
+        if isinstance(value, Mapping):
+            yield from _rows(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _show_operator(
+    name: str, variant: str | None, given: Given, soc: str | None, cores: int | None, as_json: bool
+) -> None:
     from ascot.record.signatures import leading_dtypes
     from ascot.runtime.simulated import choose_device
     from ascot.sim import Device
     from ascot.tools.tiling import plan_first_launch
 
     operator = load_operator(name, variant)
-    sizes = parse_shape(shape, _MAX_ELEMENTS)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
-    kind = leading_dtypes(operator, device.soc.family)[0] if dtype is None else parse_dtype(dtype)
+    sizes = given.shape
+    kind = given.dtype or leading_dtypes(operator, device.soc.family)[0]
     with users_code():
         first = plan_first_launch(operator, device, sizes, kind)
     title = f"{operator.name} {sizes} {kind} on {device.soc.name}, {device.cores} cores"
@@ -48,7 +110,7 @@ def tiling(
         if as_json:
             show_json({"tiling_data": {}, "blocks": 0, "cores": []})
         else:
-            show(title, "The output is empty, so nothing is launched.")
+            show(title, _NOTHING_LAUNCHED)
         return
 
     data = first.tiling.data.as_dict()

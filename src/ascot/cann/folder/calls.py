@@ -13,7 +13,6 @@ from ascot.base.dtypes import DType
 from ascot.cann.folder.errors import Refused, Unsupported
 from ascot.cann.folder.prototype import Prototype, Signature, Tensor
 from ascot.record.attributes import READERS
-from ascot.record.given import Given
 from ascot.sim.soc import SoC
 
 MAX_RANK = 25  # of gert::Shape
@@ -185,40 +184,3 @@ def in_formats_of(prototype: Prototype, call: Call, signature: Signature) -> Cal
     split = len(prototype.inputs)
     outputs = {name: operand for name, operand in named[split:] if name in call.outputs}
     return replace(call, inputs=dict(named[:split]), outputs=outputs)
-
-
-def call_from_options(prototype: Prototype, family: str, given: Given) -> Call:
-    """Make the call, without data, that `--shape`, `--dtype` and `--attr` describe.
-
-    An optional input is left out unless it is named. A value-dependent input holds ones.
-    """
-    given = given.for_operator(
-        prototype.name,
-        [each.name for each in prototype.tensors],
-        {each.name: each.python_type for each in prototype.attributes},
-    )
-    wanted = {
-        i: given.dtypes[t.name] for i, t in enumerate(prototype.tensors) if t.name in given.dtypes
-    }
-    if given.dtype is not None:
-        wanted.setdefault(0, given.dtype)
-    signatures = signatures_for(prototype, family)
-    # If none fits, the call keeps the dtypes that were asked for, and is refused with the choices.
-    number = next(
-        (n for n, s in enumerate(signatures) if all(s.dtypes[i] == d for i, d in wanted.items())),
-        None,
-    )
-    inputs: dict[str, Any] = {}
-    outputs: dict[str, Any] = {}
-    for i, tensor in enumerate(prototype.tensors):
-        dtype = wanted.get(i, signatures[number or 0].dtypes[i])
-        is_input = i < len(prototype.inputs)
-        shapes = given.shapes.get(tensor.name)
-        if shapes is None and is_input and tensor.kind != "optional":
-            if given.shape is None:
-                raise ValueError(f"--shape: {prototype.name} needs a shape for {tensor.name}")
-            shapes = [given.shape]
-        if shapes is not None:
-            specs = [TensorSpec.of(np.broadcast_to(np.ones((), dtype), each)) for each in shapes]
-            (inputs if is_input else outputs)[tensor.name] = specs
-    return Call(inputs, given.attributes, outputs, number)

@@ -45,7 +45,7 @@ _CONSTANT_CONTAINER = re.compile(r"^( *const std::(?:\w*map|\w*set|vector)<.*> \
 
 @dataclass(frozen=True)
 class _InitialiseConstantContainers:
-    """CANN builds host code with g++. Clang 14 wants braces on a member like `const std::map m;`."""
+    """Clang 14 needs braces on a member like `const std::map m;`, and CANN's g++ does not."""
 
     def __call__(self, text: str, prelude: str) -> tuple[str, None]:
         return _CONSTANT_CONTAINER.sub(r"\1{};", text), None

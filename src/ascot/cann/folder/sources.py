@@ -32,8 +32,10 @@ def search_path(folder: Path, extra: Sequence[Path]) -> list[Path]:
     directories = [folder / "op_host", folder, folder.parent]
     if repository := repository_of(folder):
         common = repository / "common" / "inc"
-        directories += [common, common / "op_host", common / "op_api", repository]
-    return [each for each in (*directories, *OUR_DIRECTORIES, *extra) if each.is_dir()]
+        directories += [common, *OUR_DIRECTORIES, common / "op_host", common / "op_api", repository]
+    else:
+        directories += OUR_DIRECTORIES
+    return [each for each in (*directories, *extra) if each.is_dir()]
 
 
 def likely_family(folder: Path) -> str:

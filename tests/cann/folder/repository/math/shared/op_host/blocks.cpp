@@ -1,0 +1,2 @@
+#include "blocks.h"
+int SharedBlocks() { return 1; }

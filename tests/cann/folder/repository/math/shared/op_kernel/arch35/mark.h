@@ -1,0 +1,3 @@
+#pragma once
+#include "../../inc/marks.h"
+constexpr int kChipMark = kSharedMark + 50;
