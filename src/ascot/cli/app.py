@@ -22,7 +22,8 @@ app.command()(new.new)
 app.command()(build.build)
 app.command()(example.example)
 app.command()(profile.profile)
-app.command(context_settings=run.CONTEXT_SETTINGS)(run.run)
+# Whatever follows a script belongs to the script, options included.
+app.command(cls=run.FilesCommand, context_settings={"allow_interspersed_args": False})(run.run)
 
 
 def _print_version(wanted: bool) -> None:

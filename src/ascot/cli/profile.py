@@ -29,7 +29,6 @@ from ascot.cli.common import (
     warn,
 )
 from ascot.cli.projects import users_code
-from ascot.cli.run import run
 
 if TYPE_CHECKING:
     from ascot.sim import Launch
@@ -160,7 +159,10 @@ def _run_script(script: str, args: list[str] | None, soc: str | None, cores: int
     # Operators run on their own first SoC, unless a device is entered.
     with _output_on_stderr(), device if soc or cores else nullcontext():
         try:
-            run(script, args)
+            from ascot.tools.script import Script, run_script
+
+            if status := run_script(Script(script, args or [])):
+                raise typer.Exit(status)
         except SystemExit as exit:
             if exit.code:
                 raise

@@ -1,45 +1,133 @@
-"""`ascot run`: run a pyasc program on the simulator."""
+"""`ascot run`: run an Ascend C program, or a pyasc script, on the simulator."""
 
-import importlib.util
 import os
-import runpy
 import sys
-import traceback
-from typing import Annotated
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
+from typer.core import TyperCommand
 
-# Whatever follows the script belongs to the script, options included.
-CONTEXT_SETTINGS = {"allow_interspersed_args": False}
+from ascot.cli.common import (
+    FAILED_CHECK,
+    AllowOption,
+    CoresOption,
+    DefineOption,
+    IncludeOption,
+    SocOption,
+    TimeoutOption,
+    read_defines,
+)
+
+if TYPE_CHECKING:
+    from ascot.sim import Launch
+
+LibraryOption: TypeAlias = Annotated[
+    list[str] | None, typer.Option("-l", metavar="LIB", help="Link a library, such as gtest.")
+]
+
+_SOURCE_SUFFIXES = ".asc", ".cpp", ".cc", ".cxx", ".c++", ".cce"
+_PROGRAM_ARGS = "ascot.program_args"
+
+
+def _built_library(file: str) -> Path | None:
+    """Return the library behind an executable that the CMake package built."""
+    library = Path(file if file.endswith(".ascot.so") else f"{file}.ascot.so")
+    return library.absolute() if library.is_file() else None
+
+
+def is_program(file: str) -> bool:
+    """Say whether a command's first file is C++, or an executable that was built from C++."""
+    return file.lower().endswith(_SOURCE_SUFFIXES) or _built_library(file) is not None
+
+
+class FilesCommand(TyperCommand):
+    """A command whose C++ files, like a compiler's, may stand anywhere among its options."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        first = self.make_parser(ctx).parse_args(list(args))[0].get("file")
+        if isinstance(first, str) and is_program(first):
+            ctx.allow_interspersed_args = True
+            if "--" in args[args.index(first) :]:
+                split = args.index("--", args.index(first))
+                args, ctx.meta[_PROGRAM_ARGS] = args[:split], args[split + 1 :]
+        return super().parse_args(ctx, args)
 
 
 def run(
-    script: Annotated[str, typer.Argument(help="A Python file, or with -m a module's name.")],
-    args: Annotated[list[str] | None, typer.Argument(help="The program's own arguments.")] = None,
+    ctx: typer.Context,
+    file: Annotated[
+        str, typer.Argument(help="A C++ file or a Python script, or with -m a module's name.")
+    ],
+    args: Annotated[
+        list[str] | None,
+        typer.Argument(help="More C++ files, then -- and the program's arguments; or a script's."),
+    ] = None,
     module: Annotated[bool, typer.Option("-m", help="Run a module, as in -m pytest.")] = False,
+    soc: SocOption = None,
+    cores: CoresOption = None,
+    defines: DefineOption = None,
+    include_dirs: IncludeOption = None,
+    libraries: LibraryOption = None,
+    allow: AllowOption = None,
+    timeout: TimeoutOption = None,
 ) -> None:
-    """Run a program written for pyasc, with `import asc` meaning the simulator."""
+    """Run an Ascend C program's own main(), or a script written for pyasc, on the simulator."""
     from ascot.sim import KernelError
-    from ascot.tools import pyasc
+    from ascot.sim.allowing import FOREIGN_CODE, read_allow
 
-    sys.path.insert(0, os.getcwd() if module else os.path.dirname(os.path.realpath(script)))
-    if module and importlib.util.find_spec(script.partition(".")[0]) is None:
-        raise ValueError(f"run: there is no module named {script!r}")
-    if not module and not os.path.isfile(script):
-        raise FileNotFoundError(f"run: there is no file {script!r}; to run a module, use -m")
-    pyasc.install()
-    sys.argv = [script, *(args or [])]
+    kinds = read_allow(allow or (), FOREIGN_CODE)
     try:
-        if module:
-            runpy.run_module(script, run_name="__main__", alter_sys=True)
+        if is_program(file) and not module:
+            compiling = defines, include_dirs, libraries
+            status = run_files(ctx, [file, *(args or [])], *compiling, soc, cores, kinds, timeout)
         else:
-            runpy.run_path(script, run_name="__main__")
+            from ascot.tools.script import Script, run_script
+
+            if defines or include_dirs or libraries:
+                raise ValueError("run: -D, -I and -l are for a C++ program, not a Python script")
+            status = run_script(Script(file, args or [], module, soc, cores, kinds), timeout)
     except KernelError as error:
         print(error, file=sys.stderr)
-        raise typer.Exit(1) from None
-    except Exception as error:  # the program's own failure, not a wrong call of ascot
-        frames = error.__traceback__
-        while frames and frames.tb_frame.f_globals["__name__"] in (__name__, "runpy"):
-            frames = frames.tb_next
-        traceback.print_exception(type(error), error, frames)
-        raise typer.Exit(1) from None
+        status = FAILED_CHECK
+    raise typer.Exit(status)
+
+
+def run_files(
+    ctx: typer.Context,
+    files: list[str],
+    defines: list[str] | None,
+    include_dirs: list[Path] | None,
+    libraries: list[str] | None,
+    soc: str | None,
+    cores: int | None,
+    allow: frozenset[str],
+    timeout: float | None,
+    report: "Callable[[list[Launch]], None] | None" = None,
+) -> int:
+    """Build and run the program that a command line names, and return its exit status."""
+    from ascot.ascendc.worker.process import Worker
+
+    with Worker() as worker:
+        worker.start()  # it loads the simulator while this process loads the rest
+        from ascot.ascendc.loader.compiler import Options
+        from ascot.cann.program.run import Program, Settings, run_program
+
+        program: Program | Path | None = _built_library(files[0])
+        if program is None:
+            options = Options(read_defines(defines), include_dirs or ())
+            program = Program(list(map(_source, files)), options, libraries or ())
+        elif files[1:] or defines or include_dirs or libraries:
+            raise ValueError(f"{files[0]} is built already; put its own arguments after --")
+        name, args = files[0].removesuffix(".ascot.so"), ctx.meta.get(_PROGRAM_ARGS, [])
+        settings = Settings(soc, cores, allow, timeout, name, args, report=report)
+        return run_program(program, settings, worker)
+
+
+def _source(file: str) -> Path:
+    if not file.lower().endswith(_SOURCE_SUFFIXES):
+        raise ValueError(f"{file} is not a C++ file; put the program's own arguments after --")
+    if not os.path.isfile(file):
+        raise FileNotFoundError(f"there is no file {file!r}")
+    return Path(os.path.abspath(file))

@@ -36,7 +36,7 @@ class Options:
     """How to compile a file.
 
     The headers named in `prelude` are included first, and precompiled. The files in `includes`
-    follow them, and are not.
+    follow them, and are not. `compiler` is used if it is installed and CXX names no other.
     """
 
     defines: Mapping[str, str] = field(default_factory=dict)
@@ -44,6 +44,7 @@ class Options:
     prelude: Sequence[str] = ()
     includes: Sequence[Path | str] = ()
     flags: Sequence[str] = ()
+    compiler: str = ""
 
 
 class Rewrite(Protocol):
@@ -63,7 +64,7 @@ class Compiled(NamedTuple):
 
 def compile_source(source: Path, options: Options, rewrite: Rewrite | None = None) -> Compiled:
     """Compile one file. If none of its inputs has changed, no compiler runs."""
-    compiler = find_compiler()
+    compiler = find_compiler(options.compiler)
     flags = (*compiler.flags, *options.flags)
 
     def make(prelude: bytes, text: bytes) -> tuple[Path, Any]:
@@ -89,7 +90,7 @@ def _from_text(
     source: Path, options: Options, recipe: object, make: Callable[[bytes, bytes], tuple[Path, Any]]
 ) -> tuple[Path, Any, list[str]]:
     """Return what `make` gives for a file's prelude and text, and the files that were read."""
-    compiler = find_compiler()
+    compiler = find_compiler(options.compiler)
     arguments = _preprocessor_arguments(source.absolute(), options)
     key = digest(compiler, arguments, recipe, [*map(os.environ.get, _SEARCH_VARIABLES)])
     if (known := recall(key)) and is_whole(cache_dir() / known[0]):

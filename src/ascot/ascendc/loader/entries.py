@@ -28,6 +28,9 @@ _NOISE = re.compile(
     r"^#.*|__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)|ascot_(device_code|cores)\s*@[^@]*@",
     re.MULTILINE,
 )
+_QUALIFIERS = re.compile(r"\b(const|volatile|struct|enum|typename|__restrict|__restrict__)\b")
+_NAMED = re.compile(r".*[\s*&>](\w+)\s*(\[.*)?")
+_TYPE_WORDS = "char", "short", "int", "long", "double"
 _NAMESPACE = re.compile(r"\bnamespace\s+([\w:]+)\s*$")
 _DEFINITION = re.compile(
     r"(?:template\s*<(?P<template>.+)>)?[^<>()]*?(?P<name>\w+)\s*\((?P<parameters>.*)\)[\w\s]*",
@@ -58,7 +61,7 @@ def find_entries(text: str) -> Iterator[Entry]:
         if token[0] == "{":
             head = _NOISE.sub("", text[start : token.start()])
             mark = _MARK.search(head)
-            if mark and (found := _DEFINITION.fullmatch(head.replace(mark[0], "").strip())):
+            if mark and (found := definition_of(head)):
                 names = parameter_names(found["parameters"])
                 template = _split(found["template"] or "")
                 instance = f"<{mark[1]}>" if template else ""
@@ -69,6 +72,11 @@ def find_entries(text: str) -> Iterator[Entry]:
             del scopes[-1:]
         if token[0] in "{};":
             start = token.end()
+
+
+def definition_of(head: str) -> re.Match[str] | None:
+    """Read an entry point up to its body. The groups are "template", "name" and "parameters"."""
+    return _DEFINITION.fullmatch(_MARK.sub("", _NOISE.sub("", head)).strip())
 
 
 def _split(text: str) -> list[str]:
@@ -84,12 +92,12 @@ def _split(text: str) -> list[str]:
 
 def parameter_names(parameters: str) -> list[str]:
     """Return the names that a parameter list declares, with UNNAMED where it has none."""
-    return [_declared_name(each) for each in _split(_NOISE.sub("", parameters))]
+    return [_declared_name(each) for each in _split(parameters)]
 
 
 def _declared_name(parameter: str) -> str:
-    found = re.search(r"[\s*&](\w+)\s*(\[.*)?$", parameter.partition("=")[0])
-    return found[1] if found else UNNAMED
+    found = _NAMED.fullmatch(_QUALIFIERS.sub(" ", parameter.partition("=")[0]).strip())
+    return found[1] if found and found[1] not in _TYPE_WORDS and "..." not in parameter else UNNAMED
 
 
 @dataclass(frozen=True)

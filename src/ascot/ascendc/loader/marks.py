@@ -19,6 +19,7 @@ _BRACKET = re.compile(rf"{LITERAL} | [(){{}};]", re.VERBOSE)
 _PRINTF = re.compile(rf"{LITERAL} | (?<![\w.>])(?P<call>printf)(?=\s*\()", re.VERBOSE)
 _QUALIFIED_PRINTF = re.compile(rf"{LITERAL} | (?P<call>AscendC\s*::\s*printf)\b", re.VERBOSE)
 _LAUNCH = re.compile(rf"{LITERAL} | (?<!operator)<<<(?P<shape>[^;]*?)>>>(?=\s*\()", re.VERBOSE)
+_FILE_MARKER = re.compile(r'\n# (\d+) (".*")')
 _LINE_MARKER = re.compile(r"^#.*", re.MULTILINE)
 
 
@@ -74,6 +75,8 @@ def bodies(text: str) -> Iterator[Body]:
     place = 0
     while mark := _MARK.search(text, place):
         place = mark.end()
+        if mark[1] == "task_type":
+            continue
         while (token := _BRACKET.search(text, place)) and token[0] not in "{};":
             place = closing(text, token.start()) if token[0] == "(" else token.end()
         if not token or token[0] != "{":
@@ -91,8 +94,22 @@ def launch_brackets(text: str) -> list[re.Match[str]]:
     return [each for each in _LAUNCH.finditer(text) if each["shape"]] if "<<<" in text else []
 
 
-def _refusal(what: str, lines_back: int = 0) -> str:
-    site = f"::ascot::Site(__builtin_FILE(), __builtin_LINE() - {lines_back})"
+def one_line(text: str) -> str:
+    """Return preprocessed text without its line ends and line markers."""
+    return " ".join(_LINE_MARKER.sub("", text).split("\n"))
+
+
+def site_at(text: str, place: int) -> str:
+    """Return the file and line that a place in the text came from, as two C++ arguments."""
+    start = place
+    while not (marker := _FILE_MARKER.match(text, start)):
+        start = text.rindex("\n# ", 0, start)
+    lines = text.count("\n", marker.end(), place) - 1
+    return f"{marker[2]}, {int(marker[1]) + lines}"
+
+
+def _refusal(text: str, place: int, what: str) -> str:
+    site = f"::ascot::Site({site_at(text, place)})"
     return f'::ascot::NotModelled({site}, "the cube unit, which a {what} kernel uses");'
 
 
@@ -101,25 +118,23 @@ def cube_check(text: str, body: Body) -> str:
     mark = body.marks.get("cores")
     if mark is None:
         return ""
-    cubes, _, vectors = (" ".join(each.split()) for each in mark[2].partition(","))
+    cubes, _, vectors = (each.strip() for each in one_line(mark[2]).partition(","))
     what = f"__mix__({cubes}, {vectors})" if vectors else "__cube__"
-    between = text[mark.start() : body.opens]
-    lines_back = 0 if _LINE_MARKER.search(between) else between.count("\n")
-    return f"if ({cubes}) {_refusal(what, lines_back)}"
+    return f"if ({cubes}) {_refusal(text, mark.start(), what)}"
 
 
 def _task_type_checks(text: str, body: Body) -> Iterator[tuple[int, str]]:
     """Yield the statement for each KERNEL_TASK_TYPE mark that names the cube, with its place."""
     marks = _MARK.finditer(text, body.opens, body.closes)
     types = {
-        mark.start(): _LINE_MARKER.sub("", mark[2]).replace("\n", " ").partition(",")[::2]
+        mark.start(): one_line(mark[2]).partition(",")[::2]
         for mark in marks
         if mark[1] == "task_type"
     }
     by_default = " && ".join(f"!({key})" for _, key in types.values() if key) or "true"
     for place, (name, key) in types.items():
         if "AIC_" in name:
-            yield place, f"if ({key or by_default}) {_refusal(name.strip())}"
+            yield place, f"if ({key or by_default}) {_refusal(text, place, name.strip())}"
 
 
 def device_edits(text: str, found: Sequence[Body]) -> list[Edit]:

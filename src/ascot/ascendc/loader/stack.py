@@ -17,6 +17,10 @@ _PACKAGE = Path(__file__).parents[2]
 _NOT_THE_USERS = re.compile(
     rf"{re.escape(str(_PACKAGE))}/(ascendc|cann)/|/usr/(include|lib)/|.*/include/c\+\+/|.*\.sdk/|.*<"
 )
+_SYSTEM_LIBRARY = re.compile(
+    r"^(/usr)?/lib|^/System/|python[^/]*$|/(site-packages|lib-dynload)/|/(support\.so|libffi[^/]*)$"
+    r"|^[^/]*$"
+)
 _LINE = re.compile(r"^(.+):(\d+)(?: \(discriminator \d+\))?$", re.MULTILINE)
 # Each prints one FILE:LINE for each address.
 _TOOLS = {
@@ -36,9 +40,8 @@ class _LoadedAt(ctypes.Structure):
     )
 
 
-def is_ours(library: str) -> bool:
-    """Say whether ascot linked a library, as it does with all of users' code."""
-    return library.endswith(("/code.so", ".ascot.so"))
+def _may_be_users(library: str) -> bool:
+    return library.endswith("/code.so") or not _SYSTEM_LIBRARY.search(library)
 
 
 def frames_of(return_addresses: Iterable[int]) -> list[Frame]:
@@ -66,7 +69,7 @@ def users_site(frames: Iterable[Frame]) -> Site | None:
     """Return the innermost line that is neither ascot's nor the system's, if there is one."""
     offsets: dict[str, list[int]] = {}
     for library, offset in dict.fromkeys(frames):
-        if is_ours(library):
+        if _may_be_users(library):
             offsets.setdefault(library, []).append(offset)
     for library, each in offsets.items():
         for file, line in _sites(library, tuple(each)):

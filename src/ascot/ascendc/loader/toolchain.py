@@ -92,10 +92,10 @@ class Compiler:
         return done.stdout
 
 
-def find_compiler() -> Compiler:
-    """Return the compiler that CXX names, or else clang++ or g++."""
+def find_compiler(preferred: str = "") -> Compiler:
+    """Return the compiler that CXX names, or else `preferred`, clang++ or g++."""
     chosen = shlex.split(os.environ.get("CXX", ""))
-    for name in chosen[:1] or ["clang++", "g++"]:  # Huawei's compiler is a clang
+    for name in chosen[:1] or [preferred, "clang++", "g++"]:  # Huawei's compiler is a clang
         if program := shutil.which(name):
             found = os.stat(program)
             return Compiler((program, *chosen[1:]), (found.st_size, found.st_mtime_ns))

@@ -46,4 +46,10 @@ int64_t Host(const char* name, Args... args) {
   return ascot_host_call(name, words);
 }
 
+// `kernel<<<blocks, unused, stream>>>(...)` becomes a call of the kernel, and then of this.
+template <class Unused = int>
+void Launch(const char* file, int line, uint32_t blocks, Unused = {}, void* stream = nullptr) {
+  Host("LaunchKernel", file, line, blocks, stream);
+}
+
 }  // namespace ascot

@@ -6,12 +6,16 @@
 #ifndef __global__  // the loader defines it, to find the entry points
 #define __global__
 #endif
+#ifndef __aicore__  // marks.h defines these, so that the loader can stop a kernel that needs a cube
 #define __aicore__
-#define __host__
-#define __host_aicore__
 #define __vector__
 #define __cube__
 #define __mix__(...)
+#define KERNEL_TASK_TYPE_DEFAULT(type)
+#define KERNEL_TASK_TYPE(key, type)
+#endif
+#define __host__
+#define __host_aicore__
 #define __schedmode__(...)
 #define __forceinline__ inline
 #define __gm__
@@ -24,9 +28,7 @@
 
 #define GM_ADDR __gm__ uint8_t*
 
-// Every block is a vector core. The loader stops a kernel that asks for a cube: see marks.h.
-#define KERNEL_TASK_TYPE_DEFAULT(type)
-#define KERNEL_TASK_TYPE(key, type)
+// Every block is a vector core.
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
 #define ASCEND_IS_NOT_AIV constexpr(false)

@@ -16,7 +16,7 @@ using aclrtEvent = void*;
 using aclFloat16 = uint16_t;
 
 // clang-format off
-inline constexpr aclError
+constexpr aclError
     ACL_SUCCESS = 0, ACL_ERROR_NONE = 0,
     ACL_ERROR_INVALID_PARAM = 100000, ACL_ERROR_UNINITIALIZE = 100001,
     ACL_ERROR_REPEAT_INITIALIZE = 100002, ACL_ERROR_INVALID_FILE = 100003,

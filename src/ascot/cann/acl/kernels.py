@@ -1,0 +1,114 @@
+"""Launches from C++. A call of an entry point only notes its arguments, and a launch follows it."""
+
+import ctypes
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascot.ascendc.loader.arguments import Arguments
+from ascot.ascendc.loader.heap import Allocation
+from ascot.ascendc.loader.host import HOST, Caller, caller, host_fail, host_function
+from ascot.ascendc.loader.launching import launch
+from ascot.base.arrays import Array
+from ascot.cann.acl.devices import has_context
+from ascot.cann.acl.memory import device_span
+from ascot.cann.acl.order import Region
+from ascot.cann.acl.streams import find_stream
+from ascot.sim.device import default_device
+from ascot.sim.findings import Finding, KernelError, Site
+from ascot.sim.memory import GlobalArray
+
+_Run = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_void_p)
+
+
+@dataclass
+class _Call:
+    """An entry point with its arguments, as a closure's bytes and the function that runs one."""
+
+    name: str
+    run: int
+    closure: bytes
+    pointers: dict[str, int]
+    made: Caller
+
+
+class _Host(threading.local):
+    call: _Call | None = None
+    tiling_key = 0
+
+
+_host = _Host()
+_one_launch_at_a_time = threading.Lock()
+
+
+def require_launched() -> None:
+    """Raise a finding if an entry point was called like a plain function."""
+    if call := _host.call:
+        message = f"{call.name} is a kernel, and this calls it like a host function."
+        fix = f"launch it, as in {call.name}<<<blocks, nullptr, stream>>>(...)."
+        raise KernelError(Finding("invalid-argument", *call.made.site, HOST, message, fix))
+
+
+@host_function
+def NoteKernelCall(name: str, run: int, closure: int, size: int, names: str, values: int) -> None:
+    require_launched()
+    listed = names.split()
+    addresses = (ctypes.c_size_t * len(listed)).from_address(values)
+    pointers = {each: address for each, address in zip(listed, addresses, strict=True) if address}
+    _host.call = _Call(name, run, ctypes.string_at(closure, size), pointers, caller())
+
+
+@host_function
+def SetTilingKey(key: int) -> None:
+    _host.tiling_key = key % 2**64
+
+
+def _take_call() -> tuple[_Call, dict[int, Allocation], Arguments]:
+    call, _host.call = _host.call, None
+    if call is None:
+        host_fail("invalid-argument", "This launches a function that is not __global__.")
+    arguments = Arguments(call.name, [], [])
+    arguments.values.append(call.closure)
+    allocations: dict[int, Allocation] = {}
+    for name, address in call.pointers.items():
+        allocation = device_span(address, 0, f"{call.name}'s argument {name}")
+        if allocation not in allocations.values():
+            arguments.arrays.append(GlobalArray(allocation.data, call.name, name))
+        allocations[address] = allocation
+    return call, allocations, arguments
+
+
+def _run(call: _Call, arguments: Arguments, blocks: int, site: Site) -> None:
+    with _one_launch_at_a_time, default_device():
+        launch(call.name, _Run(call.run), arguments, _host.tiling_key, blocks, site)
+
+
+def _changed(allocation: Allocation, before: Array) -> list[Region]:
+    differs = allocation.data != before
+    if not differs.any():
+        return []
+    first, after_last = int(np.argmax(differs)), differs.size - int(np.argmax(differs[::-1]))
+    return [Region(allocation, allocation.start + first, allocation.start + after_last)]
+
+
+@host_function
+def LaunchKernel(file: str, line: int, blocks: int, stream: int) -> None:
+    """Serve `<<<...>>>`."""
+    if not has_context():
+        host_fail("invalid-argument", "No device is set.", "call aclrtSetDevice before a launch.")
+    call, allocations, arguments = _take_call()
+    queue = find_stream(stream)
+    before = {allocation: allocation.data.copy() for allocation in set(allocations.values())}
+    # Streams may work on parts of one allocation, so a kernel is taken to use only what is sure.
+    reads = [Region(allocation, start, start + 1) for start, allocation in allocations.items()]
+    queue.enqueue(call.name, reads)
+    _run(call, arguments, blocks, (file, line))
+    queue.enqueue(call.name, writes=[part for each in before.items() for part in _changed(*each)])
+
+
+@host_function
+def RunKernel(file: str, line: int, blocks: int) -> None:
+    """Serve ICPU_RUN_KF, which returns when the kernel has ended."""
+    call, _, arguments = _take_call()
+    _run(call, arguments, blocks, (file, line))

@@ -1,0 +1,1 @@
+"""Whole Ascend C programs: building one, and running its own `main` on the simulator."""

@@ -1,0 +1,92 @@
+"""Compiling a program's files, and linking them into a library that exports its `main`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from ascot.ascendc.loader import marks
+from ascot.ascendc.loader.cache import cached_text
+from ascot.ascendc.loader.compiler import Compiled, Options, compile_source, link
+from ascot.ascendc.loader.options import architecture_macros, kernel_options
+from ascot.ascendc.loader.toolchain import CompileError
+from ascot.cann.program.rewrite import HostLaunches, architecture_symbol
+from ascot.cann.program.run import Program
+from ascot.sim.soc import Architecture
+
+# Nearly every program includes these, and they take longer to compile than it does.
+_PRELUDE = ("acl/acl.h", "algorithm", "fstream", "iostream", "vector")
+_KERNEL_WORDS = re.compile(rb"kernel_operator\.h|tikicpulib\.h|__global__|__aicore__|\bAscendC::")
+_CUBE_WORDS = re.compile(rb"__cube__|__mix__\s*\(\s*1|KERNEL_TYPE_\w*AIC_|matmul_intf\.h|\bMmad\b")
+# What these hold is in ascot's headers, so there is nothing to link.
+_CANN_LIBRARIES = """
+    acl_rt alog ascendalog ascendc_runtime ascendcl c_sec cust_opapi error_manager exe_graph graph
+    graph_base mmpa nnopbase opapi opapi_math opapi_nn platform profapi register runtime tiling_api
+    unified_dlog
+"""
+# The program's own `main` is hidden, and C++ may not call it by that name.
+_START = """
+#define QUOTED(text) #text
+#define TEXT(macro) QUOTED(macro)
+extern "C" __attribute__((visibility("hidden")))
+int Main(int, char**, char**) asm(TEXT(__USER_LABEL_PREFIX__) "main");
+extern "C" __attribute__((visibility("default")))
+int ascot_main(int count, char** words, char** variables) { return Main(count, words, variables); }
+"""
+
+
+def compile_file(source: Path, options: Options, architecture: Architecture) -> Compiled:
+    """Compile one file of a program. Pure host code is kept clear of the kernel API's names."""
+    text = source.read_bytes()
+    options = replace(options, prelude=(*_PRELUDE, *options.prelude))
+    if source.suffix.lower() == ".asc" or _KERNEL_WORDS.search(text):
+        options = replace(options, prelude=(*options.prelude, "ascot/closures.h"))
+        options = kernel_options(options, architecture)
+    else:
+        defines = {**architecture_macros(architecture), **options.defines, **marks.global_macro()}
+        options = replace(options, defines=defines, includes=(marks.HEADER, *options.includes))
+    try:
+        return compile_source(source, options, HostLaunches(architecture.number))
+    except CompileError as error:
+        if word := _CUBE_WORDS.search(text):
+            cause = f"unsupported: it has {word[0].decode()}, and the cube unit is not modelled."
+            raise CompileError(f"{error}\n{source}: {cause}") from None
+        raise
+
+
+def is_cann_library(name: str) -> bool:
+    """Say whether a name given to -l is one of CANN's libraries."""
+    return name in _CANN_LIBRARIES.split()
+
+
+def link_program(
+    objects: Sequence[Path],
+    architecture: Architecture,
+    libraries: Iterable[str] = (),
+    flags: Iterable[str] = (),
+) -> Path:
+    """Link objects, one of which has `main`, into a library for `run_main`."""
+    text = _START + architecture_symbol(architecture.number)
+    start = compile_source(cached_text("start.cc", text), Options()).object
+    try:
+        return link(
+            [start, *objects], [name for name in libraries if not is_cann_library(name)], flags
+        )
+    except CompileError as error:
+        if re.search(r"\b_?main['\"\n]", str(error)) and "multiple" not in str(error):
+            raise CompileError(
+                "the program has no main(). To launch a bare kernel, load it from Python with "
+                "ascot.ascendc.load; for a gtest file, add -l gtest_main -l gtest"
+            ) from None
+        raise
+
+
+def build_program(program: Program, architecture: Architecture) -> Path:
+    """Compile a program's files side by side, and link them."""
+    with ThreadPoolExecutor() as threads:
+        made = threads.map(
+            lambda source: compile_file(source, program.options, architecture).object,
+            program.sources,
+        )
+        return link_program(list(made), architecture, program.libraries)
