@@ -109,6 +109,7 @@ def run_files(
     """Build and run the program that a command line names, and return its exit status."""
     from ascot.ascendc.worker.process import Worker
 
+    soc = {"dav-2201": "ascend910b", "dav-3510": "ascend950"}.get(soc or "", soc)
     with Worker() as worker:
         worker.start()  # it loads the simulator while this process loads the rest
         from ascot.ascendc.loader.compiler import Options
