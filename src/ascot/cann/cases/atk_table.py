@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from ascot.base.dtypes import parse_dtype
+from ascot.cann.cases.cells import read_shape
 from ascot.cann.cases.rows import Row, Unusable
 from ascot.cann.cases.sample import Operand, Span
 
@@ -44,7 +45,7 @@ def _row(title: str, origin: str, parameters: list[Any]) -> Row:
             inputs.append(tuple(_operand(each) for each in group if not _is_absent(each)))
         elif group[0].get("dtype") != "non_param":
             values = [_constant(each["range_values"]) for each in group]
-            attributes[group[0]["name"]] = values if group is parameter else values[0]
+            attributes[str(group[0]["name"])] = values if group is parameter else values[0]
     return Row(title, origin, inputs, attributes=attributes, is_aclnn=True)
 
 
@@ -58,9 +59,7 @@ def _constant(value: Any) -> Any:
 
 
 def _operand(tensor: dict[str, Any]) -> Operand:
-    shape = tuple(tensor["shape"])
-    if not all(type(size) is int and size >= 0 for size in shape):
-        raise ValueError(f"{tensor['shape']!r} is not a shape")
+    shape = read_shape(tensor["shape"])
     try:
         dtype = parse_dtype(str(tensor["dtype"]))
     except TypeError:
@@ -77,4 +76,5 @@ def _span(values: Any) -> Span | None:
         reach = _DEVIATIONS * (deviation.high or 0)
         return Span((mean.low or 0) - reach, (mean.high or 0) + reach)
     bounds = values if isinstance(values, list) else [values]
-    return Span(float(bounds[0]), float(bounds[-1]))
+    low, high = (None if bound is None else float(bound) for bound in (bounds[0], bounds[-1]))
+    return Span(low, high)

@@ -5,6 +5,8 @@ import math
 import unicodedata
 from typing import Any
 
+from ascot.base.arrays import Shape
+
 _MAX_CELL_CHARACTERS = 100_000
 _WORDS = {"inf": math.inf, "nan": math.nan, "none": None, "null": None}
 _WORDS |= {"true": True, "false": False}
@@ -33,3 +35,11 @@ def read_cell(text: str) -> Any:
         return ast.literal_eval(_Words().visit(ast.parse(plain or "None", mode="eval")))
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         raise ValueError(f"cannot read {text[:80]!r}") from None
+
+
+def read_shape(value: Any) -> Shape:
+    """A shape of one axis may lack its comma, and a size may be written as 128.0."""
+    sizes = value if isinstance(value, list | tuple) else [value]
+    if not all(type(size) in (int, float) and size >= 0 and size % 1 == 0 for size in sizes):
+        raise ValueError(f"{value!r} is not a shape")
+    return tuple(map(int, sizes))

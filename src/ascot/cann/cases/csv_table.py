@@ -8,7 +8,7 @@ from typing import Any
 from ascot.base.arrays import Shape
 from ascot.base.dtypes import parse_dtype
 from ascot.base.spelling import spelling
-from ascot.cann.cases.cells import read_cell
+from ascot.cann.cases.cells import read_cell, read_shape
 from ascot.cann.cases.rows import Row, Unusable
 from ascot.cann.cases.sample import Operand, Span
 
@@ -123,13 +123,6 @@ def _at(items: Sequence[Any], *indices: int) -> Any:
     return found
 
 
-def _shape(value: Any) -> Shape:
-    sizes = _items(value)
-    if not all(type(size) is int and size >= 0 for size in sizes):
-        raise ValueError(f"{value!r} is not a shape")
-    return tuple(sizes)
-
-
 def _shape_groups(value: Any) -> list[tuple[Shape, ...]]:
     # The word ELEWISE, or the like, leaves the outputs to shape inference.
     items = [] if isinstance(value, str) and value.isupper() else _items(value)
@@ -138,7 +131,7 @@ def _shape_groups(value: Any) -> list[tuple[Shape, ...]]:
     return [
         ()
         if item is None
-        else tuple(map(_shape, item if any(map(_is_sequence, _items(item))) else [item]))
+        else tuple(map(read_shape, item if any(map(_is_sequence, _items(item))) else [item]))
         for item in items
     ]
 

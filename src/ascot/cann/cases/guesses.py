@@ -1,7 +1,8 @@
 """Calls to try on an operator whose folder shows none."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ascot.base.arrays import Shape
@@ -20,11 +21,30 @@ _ATTRIBUTE_VALUES: tuple[dict[str, Any], ...] = (
 )
 
 
-def guesses(prototype: Prototype, typing: Typing, roles: Roles) -> Iterator[Sample]:
+def guesses(
+    prototype: Prototype, typing: Typing, roles: Roles, given: Container[str]
+) -> Iterator[Sample]:
+    """First those that leave the outputs to shape inference, which a folder need not have.
+
+    `given` has the names whose values the user gives.
+    """
+    samples = list(_of_inputs(prototype, typing, roles, given))
+    yield from samples
+    for sample in samples:
+        shape = next((group[0].shape for group in sample.inputs.values() if group), _SHAPES[0])
+        outputs = {t.name: (Operand(shape, typing.dtypes[t.name]),) for t in prototype.outputs}
+        doubt = sample.doubt or "the outputs' shapes are not known"
+        yield replace(sample, outputs=outputs, is_inferable=False, doubt=doubt)
+
+
+def _of_inputs(
+    prototype: Prototype, typing: Typing, roles: Roles, given: Container[str]
+) -> Iterator[Sample]:
     """The likeliest first: inputs of one shape, then later inputs that are a row or a number."""
     unknown = [each for each in prototype.attributes if each.required and each.default is None]
     doubtful = [*sorted(roles.indices | roles.constants)]
     doubtful += [each.name for each in unknown if each.type not in ("float", "bool")]
+    doubtful = [name for name in doubtful if name not in given]
     doubt = f"valid values of {', '.join(doubtful)} are not known" if doubtful else ""
     has_optional = any(tensor.kind == "optional" for tensor in prototype.inputs)
     for later, shape, values, with_optional in itertools.product(

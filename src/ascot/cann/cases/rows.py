@@ -1,5 +1,6 @@
 """What a row of any table says, and how that becomes a call of one operator."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -10,6 +11,9 @@ import numpy as np
 from ascot.base.spelling import spelling
 from ascot.cann.cases.sample import Operand, Sample
 from ascot.record.given import read_attribute, write_attribute
+
+MAX_ELEMENTS = 2**26
+_MAX_RANK = 25
 
 
 class Unusable(ValueError):
@@ -48,6 +52,9 @@ def as_sample(row: Row, interface: Interface) -> Sample:
     ):
         if len(groups) > len(names):
             raise Unusable(f"it has {len(groups)} {noun}, and the operator has {len(names)}")
+    shapes = [each.shape for group in (*row.inputs, *row.outputs) for each in group]
+    if any(len(s) > _MAX_RANK or math.prod(filter(None, s)) > MAX_ELEMENTS for s in shapes):
+        raise Unusable(f"it is past the limit of {_MAX_RANK} axes and {MAX_ELEMENTS} elements")
     inputs: dict[Any, Any] = dict(zip_longest(interface.inputs, row.inputs, fillvalue=()))
     attribute_names = {spelling(name): name for name in interface.attributes}
     input_names = {spelling(name): name for name in inputs}

@@ -122,7 +122,7 @@ def _in_span(rng: np.random.Generator, span: Span, count: int, dtype: DType) -> 
             for bound in np.nan_to_num([low, high])
         ]
         values = rng.integers(min(bounds), max(bounds), count, dtype, endpoint=True)
-    elif low == high or math.isnan(low + high if math.isfinite(high) else low):
+    elif low == high or math.isnan(low) or math.isnan(high):
         values = np.full(count, low, np.float64)
     else:
         largest = float(ml_dtypes.finfo(dtype).max)

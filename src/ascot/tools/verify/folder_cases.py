@@ -22,7 +22,6 @@ from ascot.tools.verify.folder_launch import Bench, as_groups
 from ascot.tools.verify.options import Options
 from ascot.tools.verify.outcome import Outcome
 
-MAX_ELEMENTS = 2**26
 # Of a folder's own tables, the smallest rows run: this many, with this many elements in all.
 _QUICK_ROWS, _QUICK_ELEMENTS = 16, 2**20
 _ROWS, _ELEMENTS = 200, 2**25
@@ -79,7 +78,7 @@ class Chooser:
         options = self._options
         rows = self._own_cases(self._rows())
         if options.table:
-            return self._within(self._of_wanted(rows), len(rows), math.inf)
+            return self._of_wanted(rows)
         examples = self._examples()
         calls = self._own_cases(examples[: _QUICK_EXAMPLE_CALLS if options.quick else None])
         if calls and not calls[0].sample.is_inferable:
@@ -102,18 +101,18 @@ class Chooser:
     def _of_wanted(self, cases: list[FolderCase]) -> list[FolderCase]:
         return [case for case in cases if case.typing in self._wanted]
 
-    def _within(self, cases: list[FolderCase], most: int, elements: float) -> list[FolderCase]:
+    def _within(self, cases: list[FolderCase], most: int, elements: int) -> list[FolderCase]:
         kept: list[FolderCase] = []
         for case in cases:
             outputs = shapes_of(case.sample.outputs).values()
             size = max([case.elements, *(math.prod(s) for group in outputs for s in group)])
-            if len(kept) < most and size <= min(elements, MAX_ELEMENTS):
+            if len(kept) < most and size <= elements:
                 kept.append(case)
                 elements -= size
         if left := len(cases) - len(kept):
-            how = f"they are past the limit of {MAX_ELEMENTS} elements"
-            how = how if self._options.table else "--cases FILE runs a whole table"
-            self._outcome.note(f"The largest {left} of {len(cases)} rows were not run; {how}.")
+            self._outcome.note(
+                f"The largest {left} of {len(cases)} rows were not run. --cases FILE runs them all."
+            )
         return kept
 
     def _own_cases(self, samples: list[Sample]) -> list[FolderCase]:
@@ -154,7 +153,9 @@ class Chooser:
     def _guesses(self) -> list[Sample]:
         """The first guess that the tiling takes, with and without the optional inputs."""
         taken: dict[int, Sample] = {}
-        candidates = list(guesses(self._prototype, self._choices[0], self._bench.roles))
+        candidates = list(
+            guesses(self._prototype, self._choices[0], self._bench.roles, self.given.attributes)
+        )
         for sample in candidates:
             present = sum(map(bool, sample.inputs.values()))
             if present not in taken:

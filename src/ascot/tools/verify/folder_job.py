@@ -6,15 +6,16 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ascot.ascendc.worker.process import Worker
-from ascot.cann.cases.case import FolderCase, typings
+from ascot.cann.cases.case import FolderCase, Typing, nearest, typings, with_dtypes
 from ascot.cann.cases.reference import GOLDEN, Reference
 from ascot.cann.cases.roles import find_roles
+from ascot.cann.cases.sample import Sample
 from ascot.cann.cases.sizes import Sizes
 from ascot.cann.folder import Folder, Prototype, Unsupported
 from ascot.record.given import Given
@@ -145,7 +146,7 @@ class FolderJob:
         if self.compilers > 1:
             with suppress(KernelError):
                 ask(_build_ahead, bench, cases, self.compilers)
-        checker = _Checker(self, ask, bench, name, chooser.given)
+        checker = _Checker(self, ask, bench, name, choices, chooser.given)
         Run(checker, outcome, not options.is_one_call).all(cases, lambda: None, _ADVICE)
         outcome.has_reference = bool(
             outcome.errors or (options.reference or (reference and not outcome.cases))
@@ -194,24 +195,38 @@ def _build_ahead(bench: Bench, cases: list[FolderCase], compilers: int) -> None:
             pool.submit(bench.folder.build, plan)
 
 
+@dataclass(frozen=True)
 class _Checker:
-    # Another size may need another build.
-    most_tries = 60
+    _job: FolderJob
+    _ask: Callable[..., Any]
+    _bench: Bench
+    # The SoC as a command names it.
+    _soc: str
+    _choices: list[Typing]
+    _given: Given
+    _proven: set[Sample] = field(default_factory=set)
 
-    def __init__(
-        self, job: FolderJob, ask: Callable[..., Any], bench: Bench, soc: str, given: Given
-    ) -> None:
-        self._job, self._ask, self._bench, self._soc, self._given = job, ask, bench, soc, given
+    # Another size may need another build.
+    most_tries = 80
 
     def run(self, case: FolderCase) -> Trial:
         try:
             trial: Trial = self._ask(try_case, self._bench, case)
         except KernelError as error:
             trial = Trial().raised(error)
-        if trial.result == "failed" and case.sample.doubt and not self._job.options.is_one_call:
+        if trial.result == "passed":
+            self._proven.add(case.sample)
+        elif trial.result == "failed" and self._is_doubtful(case.sample, trial.fault):
             reason = f"{case.sample.origin} fails with {trial.fault}, but {case.sample.doubt}"
             return Trial().stop("refused", f"A case from {reason}.")
         return trial
+
+    def _is_doubtful(self, sample: Sample, fault: str) -> bool:
+        """A pass shows that a guess is valid, except that guessed indices may still repeat."""
+        if not sample.doubt or self._job.options.is_one_call:
+            return False
+        is_clash = fault.startswith("gm-race") or fault.endswith("number of cores")
+        return sample not in self._proven or (is_clash and bool(self._bench.roles.indices))
 
     def simpler(self, case: FolderCase) -> Iterator[FolderCase]:
         sizes = Sizes(case.sample, self._bench.roles)
@@ -251,10 +266,13 @@ class _Checker:
             is_described = options.is_one_call and not options.case
             before = case.sample.input_shapes
             shapes = {n: g for n, g in case.shapes.items() if is_described or g != before[n]}
-            dtypes = case.typing.dtypes if is_described or not case.sample.outputs else None
+            # The dtypes that differ from the sample's are mostly enough to tell which is meant.
+            dtypes = case.changed_dtypes
+            meant = nearest(with_dtypes(self._choices, dtypes), case.sample)
+            dtypes = dict(case.typing.dtypes) if is_described or meant != case.typing else dtypes
             given = Given(
                 shapes={**shapes, **case.output_shapes},
-                dtypes=dtypes or case.changed_dtypes,
+                dtypes=dtypes,
                 attributes=self._given.attributes,
             )
             words += [] if is_described else ["--case", case.sample.name]

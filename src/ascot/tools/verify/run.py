@@ -18,8 +18,9 @@ _MOST_TIMEOUTS = 3
 class Checker(Protocol[C]):
     """One operator on one back end, with cases of type C."""
 
-    # How many cases may be tried to shrink one failure.
-    most_tries: int
+    @property
+    def most_tries(self) -> int:
+        """How many cases may be tried to shrink one failure."""
 
     def run(self, case: C) -> Trial: ...
 
