@@ -177,6 +177,14 @@ def test_a_compiled_function_is_served_only_inside_a_block(calls, merge):
     assert counter.frame_count == 2
 
 
+def test_a_compiled_call_under_a_default_device_is_served(calls):
+    torch.compiler.reset()
+    merge = torch.compile(lambda x: x.masked_scatter(MASK, x * 2), backend="eager", fullgraph=True)
+    with accelerate() as block, torch.device("cpu"):
+        found = merge(X)
+    assert (found[:2, 0].tolist(), counts(block)) == ([2, 1], (1, 0))
+
+
 def test_a_compiled_decorated_function_and_a_graph_break_in_a_block(calls):
     def broken(x):
         with accelerate():

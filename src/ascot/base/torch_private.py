@@ -167,52 +167,55 @@ def never_compile_alone(function: Callable[..., Any]) -> None:
         _set_strategy(function.__code__, _Strategy(_SKIP, _SKIP))
 
 
-def offer_to_compiler(name: str, replacement: Callable[..., Tensor | None]) -> None:
-    """Has torch.compile trace `replacement` for `torch.<name>` and its two Tensor methods.
+def offer_to_compiler(operator: str, replacement: Callable[..., Tensor | None]) -> None:
+    """Has torch.compile trace `replacement` for `torch.<operator>` and its two Tensor methods.
 
     It gets whether the call is in place, then the call's arguments. If it gives None, the call is
     compiled as usual. The compiler guards what it reads, as it does for any traced function.
     """
     if _COMPILER in sys.modules:
-        _add_handlers(name, replacement)
+        _add_handlers(operator, replacement)
     else:
         # The compiler takes seconds to import, and many programs never need it.
-        sys.meta_path.insert(0, _AfterImport(_COMPILER, lambda: _add_handlers(name, replacement)))
+        sys.meta_path.insert(
+            0, _AfterImport(_COMPILER, lambda: _add_handlers(operator, replacement))
+        )
 
 
-def _add_handlers(name: str, replacement: Callable[..., Tensor | None]) -> None:
+def _add_handlers(operator: str, replacement: Callable[..., Tensor | None]) -> None:
     missing: list[str] = []
     variables = f"{_COMPILER}.variables"
     tensors = _find("TensorVariable", variables, missing)
     functions = _find("TorchInGraphFunctionVariable", variables, missing)
-    get_handlers = _find("TorchInGraphFunctionVariable._get_handlers", variables, missing)
     build = _find("VariableTracker.build", variables, missing)
-    model = _find("TensorVariable.method_size", variables, missing)
-    if model and "tx" not in inspect.signature(model).parameters:
-        missing.append(f"the tx argument of {variables}.TensorVariable's handlers")
+    # These two outlast the tables of handlers behind them, which differ from release to release.
+    call_method = _find("TensorVariable.call_method", variables, missing)
+    call_function = _find("TorchInGraphFunctionVariable.call_function", variables, missing)
+    for found, parameters in (
+        (call_method, "self tx name args kwargs"),
+        (call_function, "self tx args kwargs"),
+    ):
+        if found and list(inspect.signature(found).parameters) != parameters.split():
+            missing.append(f"a {found.__qualname__} of ({parameters})")
     if missing:
         warn_of_missing(missing, "a model's calls inside torch.compile")
         return
+    function, methods = built_in(operator, is_method=False), (operator, f"{operator}_")
 
-    def trace(tx: Any, in_place: bool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def trace(tx: Any, in_place: bool, args: Any, kwargs: Any) -> Any:
         result = build(tx, replacement).call_function(tx, [build(tx, in_place), *args], kwargs)
         return result if isinstance(result, tensors) else None
 
-    def method(in_place: bool) -> Callable[..., Any]:
-        return lambda x, tx, /, *args, **kwargs: trace(tx, in_place, (x, *args), kwargs)
+    def on_method(self: Any, tx: Any, name: str, args: Any, kwargs: Any) -> Any:
+        result = trace(tx, name != operator, [self, *args], kwargs) if name in methods else None
+        return call_method(self, tx, name, args, kwargs) if result is None else result
 
-    def with_function() -> Any:
-        handlers = get_handlers()
-        handlers.setdefault(
-            getattr(torch, name), lambda _, tx, /, *args, **kwargs: trace(tx, False, args, kwargs)
-        )
-        return handlers
+    def on_function(self: Any, tx: Any, args: Any, kwargs: Any) -> Any:
+        is_ours = getattr(self, "value", None) is function
+        result = trace(tx, False, args, kwargs) if is_ours else None
+        return call_function(self, tx, args, kwargs) if result is None else result
 
-    functions._get_handlers = staticmethod(with_function)
-    for suffix in ("", "_"):
-        # A handler of PyTorch's own comes first.
-        if not hasattr(tensors, f"method_{name}{suffix}"):
-            setattr(tensors, f"method_{name}{suffix}", method(bool(suffix)))
+    tensors.call_method, functions.call_function = on_method, on_function
 
 
 class _AfterImport:

@@ -72,10 +72,14 @@ def _handler(parameters: tuple[str, ...], server: Server, in_place: bool) -> Ser
 
 
 def _scatter_in_graph(in_place: bool, /, *args: Any, **kwargs: Any) -> Tensor | None:
-    if is_exporting() or not this_thread.depth:
+    # A mode sees the call first. If it makes the call in turn, that one comes here.
+    if is_exporting() or not this_thread.depth or has_function_mode():
         return None
     ordered = _in_order(_SCATTER_PARAMETERS, args, kwargs)
-    return None if ordered is None else compiled.masked_scatter(*ordered, in_place=in_place)
+    if ordered is None:
+        return None
+    x, mask, source = ordered
+    return compiled.masked_scatter(x, mask, source, in_place)
 
 
 def install() -> None:

@@ -85,6 +85,13 @@ def test_selects_scalar_comes_in_any_form(scalar):
     assert_holds(select(scalar, x, mask), np.float32([np.inf, -0.5, 3]))
 
 
+@pytest.mark.parametrize(("flag", "expected"), [(False, 5), (True, 2.5)])
+def test_select_of_a_number_and_a_tensor_with_no_axes(flag, expected):
+    source, mask = torch.tensor(2.5, device=DEVICE), torch.tensor(flag, device=DEVICE)
+    result = ascot.select_with_bytes_mask(5, source, mask, backend="cuda")
+    assert (result.dtype, result.tolist()) == (torch.float32, expected)
+
+
 def test_selects_scalar_keeps_all_64_bits():
     nan = np.array(0xFFF8_0000_0000_0123, np.uint64).view("f8")
     assert_holds(select(there([1.0]), nan, there([True])), nan[None])
