@@ -4,15 +4,17 @@ With no argument it runs all but the last, in about two minutes. `models` needs 
 """
 
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib import import_module
 from multiprocessing import get_context
+from statistics import median
 
 import torch
 
 # ascot is imported inside the functions, because the workers of `models` import this file again.
-ROUNDS, TURN_SECONDS = 20, 0.15
+MODEL_SECONDS, TURN_SECONDS = 12, 0.03
 
 # The calls on which a peer comes nearest, or is the measure: operator, row of `ascot bench`, peer.
 TARGETS = [
@@ -41,20 +43,28 @@ def models():
     """Inside a block, against a process that never imported ascot. The two take turns."""
     from pytorch_models import MODELS, take_turn
 
-    table("model", "PyTorch, ms", "in a block, ms", "time, in over out", "served", "passed on")
+    table("model", "PyTorch, ms", "time in a block over that", "served", "passed on")
     spawn = get_context("spawn")
     with ProcessPoolExecutor(1, spawn) as plain, ProcessPoolExecutor(1, spawn) as fast:
         for model in MODELS:
-            turns = {plain: [], fast: []}
-            for _ in range(ROUNDS):
-                for worker, results in turns.items():
-                    turn = worker.submit(take_turn, model, worker is fast, TURN_SECONDS)
-                    results.append(turn.result())
-            if len({digest for results in turns.values() for _, digest, _ in results}) != 1:
+
+            def both(model=model):
+                return [
+                    worker.submit(take_turn, model, worker is fast, TURN_SECONDS).result()
+                    for worker in (plain, fast)
+                ]
+
+            rounds = [both()]
+            deadline = time.perf_counter() + MODEL_SECONDS
+            while time.perf_counter() < deadline:
+                rounds.append(both())
+            if len({turn.digest for turns in rounds for turn in turns}) != 1:
                 sys.exit(f"FAILED: the outputs of {model.__name__} are not identical")
-            theirs, ours = (min(turn[0] for turn in results) * 1e3 for results in turns.values())
-            times = (f"{figure:.2f}" for figure in (theirs, ours, ours / theirs))
-            row(model.__name__.replace("_", " "), *times, *turns[fast][-1][2])
+            # A shared host's speed drifts, so only neighbouring turns are compared.
+            ratio = median(ours.seconds / theirs.seconds for theirs, ours in rounds)
+            usual = median(theirs.seconds for theirs, _ in rounds)
+            name = model.__name__.replace("_", " ")
+            row(name, f"{usual * 1e3:.1f}", f"{ratio:.2f}", *rounds[-1][1].counts)
 
 
 def targets():
@@ -120,7 +130,7 @@ def small_calls():
                 call()
 
         seconds = best_seconds({"outside": many, "inside": accelerate()(many)})
-        row(f"`{label}`", *(f"{time * 1e3:.2f}" for time in seconds.values()))
+        row(f"`{label}`", *(f"{turn * 1e3:.2f}" for turn in seconds.values()))
 
 
 def crossover():

@@ -7,6 +7,7 @@ import hashlib
 import time
 from contextlib import nullcontext
 from functools import cache
+from typing import NamedTuple
 
 import torch
 import transformers
@@ -78,6 +79,12 @@ MODELS = [
 ]
 
 
+class Turn(NamedTuple):
+    seconds: float  # of the fastest step
+    digest: str  # of a step's output
+    counts: tuple[int, int] | None  # of a step's calls: served, and passed on
+
+
 @cache
 def _build(model):
     torch.manual_seed(0)
@@ -85,7 +92,6 @@ def _build(model):
 
 
 def take_turn(model, accelerated, seconds):
-    """The best time of a step, a digest of its output, and how many calls were served and not."""
     step, best, block = _build(model), float("inf"), nullcontext
     if accelerated:
         from ascot.torch import accelerate as block
@@ -97,4 +103,4 @@ def take_turn(model, accelerated, seconds):
                 output = step()
             best = min(best, time.perf_counter() - start)
     counts = (calls.served, calls.passed_on) if accelerated else None
-    return best, hashlib.sha256(output.numpy().tobytes()).hexdigest(), counts
+    return Turn(best, hashlib.sha256(output.numpy().tobytes()).hexdigest(), counts)
