@@ -29,6 +29,7 @@ LibraryOption: TypeAlias = Annotated[
 
 _SOURCE_SUFFIXES = ".asc", ".cpp", ".cc", ".cxx", ".c++", ".cce"
 _PROGRAM_ARGS = "ascot.program_args"
+_SERVICES = ("ascot.tools.installed_calls",)
 
 
 def _built_library(file: str) -> Path | None:
@@ -114,15 +115,17 @@ def run_files(
         worker.start()  # it loads the simulator while this process loads the rest
         from ascot.ascendc.loader.compiler import Options
         from ascot.cann.program.run import Program, Settings, run_program
+        from ascot.tools import installed_headers
 
         program: Program | Path | None = _built_library(files[0])
         if program is None:
-            options = Options(read_defines(defines), include_dirs or ())
-            program = Program(list(map(_source, files)), options, libraries or ())
+            sources, path = list(map(_source, files)), include_dirs or []
+            path = [*path, *installed_headers.include_dirs(sources, path)]
+            program = Program(sources, Options(read_defines(defines), path), libraries or ())
         elif files[1:] or defines or include_dirs or libraries:
             raise ValueError(f"{files[0]} is built already; put its own arguments after --")
         name, args = files[0].removesuffix(".ascot.so"), ctx.meta.get(_PROGRAM_ARGS, [])
-        settings = Settings(soc, cores, allow, timeout, name, args, report=report)
+        settings = Settings(soc, cores, allow, timeout, name, args, _SERVICES, report)
         return run_program(program, settings, worker)
 
 

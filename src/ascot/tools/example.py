@@ -1,6 +1,7 @@
 """Runs an operator's example the way a CANN program would call it."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -14,11 +15,14 @@ from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import choose_device
 from ascot.runtime.two_phase import phase_one, phase_two
 from ascot.sim import KernelError
+from ascot.sim.allowing import allowing
 
 _DEFAULT_SHAPE = (2, 4)
 
 
-def run_example(operator: Operator, soc: str | None = None) -> dict[str, Array]:
+def run_example(
+    operator: Operator, soc: str | None = None, allow: Collection[str] = ()
+) -> dict[str, Array]:
     """The outputs, by name. An operator with no example of its own gets a small plain case."""
     device = choose_device(operator, soc)
     family = device.soc.family
@@ -28,12 +32,13 @@ def run_example(operator: Operator, soc: str | None = None) -> dict[str, Array]:
         case = Case(_DEFAULT_SHAPE, leading_dtypes(operator, family)[0])
         given = draw(operator, family, case).arguments
     arguments = read_call(operator, family, given)
-    with device:
+    with device, allowing(allow):
         size, executor = phase_one(operator)(*(arguments[name] for name in operator.parameters))
         phase_two(operator)(np.empty(size, np.uint8), size, executor)
-    for launch in device.launches:
-        if launch.warnings:
-            raise KernelError(launch.warnings[0])
+    for finding in (each for launch in device.launches for each in launch.warnings):
+        if not finding.allowed:
+            raise KernelError(finding)
+        print(f"warning: {finding}", file=sys.stderr)
     return {name: arguments[name] for name in operator.outputs}
 
 

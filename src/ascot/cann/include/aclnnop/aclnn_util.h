@@ -1,0 +1,2 @@
+#pragma once
+#include <aclnn_util.h>

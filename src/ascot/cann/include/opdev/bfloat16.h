@@ -1,0 +1,2 @@
+#pragma once
+#include "opdev/fp16_t.h"

@@ -1,0 +1,2 @@
+#pragma once
+#include "opdev/make_op_executor.h"

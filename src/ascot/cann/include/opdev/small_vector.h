@@ -1,0 +1,2 @@
+#pragma once
+#include "opdev/fast_vector.h"
