@@ -61,7 +61,7 @@ def test_fault_is_found_at_its_line_and_the_next_launch_is_clean(findings, name)
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("call_that_is_not_modelled", "does not model Tanh."),
+        ("call_that_is_not_modelled", "does not model Fixpipe."),
         ("call_with_no_arguments_that_is_not_modelled", "does not model SetAtomicAdd."),
         ("cube_position", "does not model TPosition::A1."),
         ("failed_assertion", "Assertion failed: !faulty"),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from ascot import asc, sim
+from ascot.asc.adv.host.declaration import HOST_FUNCTIONS
 from ascot.ascendc import names
 
 F32 = np.float32
@@ -166,6 +167,6 @@ def test_the_name_table_covers_the_kernel_api():
     public = [*asc.__all__, *(f"adv.{name}" for name in asc.adv.__all__)]
     values = {name: operator.attrgetter(name)(asc) for name in public}
     functions = {name for name, value in values.items() if type(value) is type(run)}
-    on_the_host = {name for name in functions if name.startswith("adv.get_")}
+    on_the_host = {f"adv.{each.function.__name__}" for each in HOST_FUNCTIONS}
     declared = {entry.function for entry in names.ENTRIES.values()}
     assert [n for n in functions - python_only - on_the_host if values[n] not in declared] == []

@@ -11,7 +11,7 @@ from ascot.asc.registry import DECLARED_TYPES, ENTRIES, METHODS, camel_case, han
 # These are not declared beside their meanings yet.
 _UNDECLARED = """
     data_copy data_copy_pad set_flag wait_flag pipe_barrier sync_all data_cache_clean_and_invalid
-    get_block_idx get_block_num adv.sign adv.philox_random adv.select_with_bytes_mask
+    get_block_idx get_block_num
 """
 _UNDECLARED_METHODS = """
     set_global_buffer get_value set_value get_size set_size get_length get_position get_phy_addr

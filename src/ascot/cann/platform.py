@@ -4,9 +4,12 @@ import ctypes
 import functools
 from typing import NamedTuple
 
-from ascot.ascendc.loader.host import host_function, lasting
+from ascot.ascendc.loader.host import host_function, lasting, services
 from ascot.sim.device import Device, active_device, default_device
 from ascot.sim.soc import ARCH_310P, ARCH_910B, ARCH_950, find_soc
+
+# Host code that can ask about the chip can ask the library about its sizes too.
+services.append("ascot.cann.library")
 
 _KIB, _MIB, _GIB = 1 << 10, 1 << 20, 1 << 30
 

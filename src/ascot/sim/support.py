@@ -14,11 +14,8 @@ _ALL = f"{_FLOATS} bfloat16 {_INTEGERS}"
 
 _COLUMNS = (ARCH_910B, ARCH_310P, ARCH_950)
 _INSTRUCTIONS = {
-    "sign": (_FLOATS, _FLOATS, _FLOATS),
-    "select": (_FLOATS, _FLOATS, _ALL),
     "data_copy": (f"{_ALL} float64", f"{_FLOATS} {_INTEGERS} float64", f"{_ALL} float64"),
     "data_copy_pad": (f"{_ALL} float64", "", f"{_ALL} float64"),
-    "philox_random": ("", "", f"float32 {_INT32}"),
 }
 
 DTYPES: dict[Architecture, dict[str, tuple[str, ...]]] = {

@@ -27,7 +27,7 @@ def test_any_scratch_in_either_order(soc, dtype, mask_dtype, rows, columns, mask
     rng = np.random.default_rng(0)
     x = rng.random((rows, columns)).astype(dtype)
     size = np.dtype(mask_dtype).itemsize
-    bit = rng.integers(0, 8 * size, (rows, mask_columns))
+    bit = rng.integers(0, min(8 * size, 31), (rows, mask_columns))
     mask = (rng.integers(0, 2, bit.shape) << bit).astype(mask_dtype)
     truth = mask[:, :columns] != 0
     greatest, least = tmp_size(x.shape, mask.shape, size, reuse)

@@ -238,7 +238,7 @@ TWIN(failed_assertion) {
 }
 
 TWIN(call_that_is_not_modelled) {
-  if (faulty) Tanh<float, false>(Ub(8), Filled(8, 32), 8);  // finds unsupported
+  if (faulty) Fixpipe<float, float>(Ub(8), Filled(8, 32), 8);  // finds unsupported
 }
 
 TWIN(call_with_no_arguments_that_is_not_modelled) {

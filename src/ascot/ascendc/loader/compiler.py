@@ -20,6 +20,7 @@ from ascot.ascendc.loader.cache import (
     recall,
     remember,
 )
+from ascot.ascendc.loader.forwarding import forwarding_folder
 from ascot.ascendc.loader.prelude import END_HEADER, prelude_flags, split_prelude
 from ascot.ascendc.loader.support import support
 from ascot.ascendc.loader.toolchain import LINK_FLAGS, CompileError, Compiler, find_compiler
@@ -111,7 +112,7 @@ def _from_text(
 
 def _preprocessor_arguments(source: Path, options: Options) -> list[str]:
     # Ours come first, so that a CANN include folder may be on the list.
-    folders = INCLUDE_DIR, HOST_INCLUDE_DIR, *options.include_dirs
+    folders = INCLUDE_DIR, HOST_INCLUDE_DIR, forwarding_folder(), *options.include_dirs
     # The compiler would look for a bare name in the working directory first.
     first = (
         next((ours / name for ours in folders[:2] if (ours / name).is_file()), name)

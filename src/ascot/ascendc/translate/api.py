@@ -12,7 +12,7 @@ from ascot.ascendc.names import ENTRIES, METHODS
 from ascot.ascendc.translate import values
 from ascot.ascendc.translate.arguments import Arguments, bind
 from ascot.ascendc.translate.constants import NONE, member
-from ascot.ascendc.translate.conversions import cast, convert, integer, require, truth
+from ascot.ascendc.translate.conversions import cast, convert, integer, require
 from ascot.ascendc.translate.frame import Frame
 from ascot.ascendc.translate.instructions import built, call_instruction, choice, constant, words
 from ascot.ascendc.translate.source import Refusal
@@ -116,14 +116,7 @@ def call_function(frame: Frame, function: Callable[..., Any], given: Arguments) 
     bound = _bind(frame, name, function, given)
     if name == "get_tpipe_ptr":
         return Value(_CURRENT_PIPE, PIPE, Binding.UNARY)
-    if name == "adv.sign" and "count" in bound:
-        bound["count"] = bound.pop("count")  # after the scratch
-    elif name == "adv.select_with_bytes_mask":
-        reuse = bound.pop("is_reuse_mask")
-        if reuse.known is not True:
-            elements = ", ".join(bound[key].type.element for key in ("dst", "mask"))
-            c_name += f"<{elements}, {constant('is_reuse_mask', truth(frame, reuse))}>"
-    elif name == "sync_all":
+    if name == "sync_all":
         frame.program.synchronizes_cores = True
         bound = bound if "gm_workspace" in bound else {}
     elif name == "data_cache_clean_and_invalid":

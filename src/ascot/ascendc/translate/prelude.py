@@ -3,6 +3,16 @@
 INLINE stands for the side's qualifiers, and @name for another of these.
 """
 
+_SHAPE_INFO = """
+INLINE AscendC::{0} @{1}(uint32_t first_axis, \
+uint32_t src_last_axis, uint32_t mask_last_axis) {{
+    AscendC::{0} info;
+    info.firstAxis = first_axis;
+    info.srcLastAxis = src_last_axis;
+    info.maskLastAxis = mask_last_axis;
+    return info;
+}}"""
+
 SUPPORT = {
     "floor_div": """
 // Python's //, which rounds down.
@@ -71,15 +81,8 @@ INLINE T @from_float(float value) {
         return static_cast<T>(value);
     }
 }""",
-    "select_shape_info": """
-INLINE AscendC::SelectWithBytesMaskShapeInfo @select_shape_info(uint32_t first_axis, \
-uint32_t src_last_axis, uint32_t mask_last_axis) {
-    AscendC::SelectWithBytesMaskShapeInfo info;
-    info.firstAxis = first_axis;
-    info.srcLastAxis = src_last_axis;
-    info.maskLastAxis = mask_last_axis;
-    return info;
-}""",
+    "select_shape_info": _SHAPE_INFO.format("SelectWithBytesMaskShapeInfo", "select_shape_info"),
+    "drop_out_shape_info": _SHAPE_INFO.format("DropOutShapeInfo", "drop_out_shape_info"),
     # The rest are for the host.
     "DataType": """
 enum class @DataType {

@@ -28,6 +28,12 @@ from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.spelling import comment, identifier, indented
 from ascot.ascendc.translate.values import Binding, Type, Value, call, derived
 
+# In CANN these can be built only field by field, so a helper of the prelude does that.
+_WITHOUT_CONSTRUCTOR = {
+    asc.adv.SelectWithBytesMaskShapeInfo: "select_shape_info",
+    asc.adv.DropOutShapeInfo: "drop_out_shape_info",
+}
+
 
 def declarator(kind: Type, name: str) -> str:
     return f"{kind.c} {name}" + (f"[{kind.length}]" if kind.kind == "array" else "")
@@ -239,13 +245,14 @@ def new_parameters(frame: Frame, cls: type, given: Mapping[str, Value]) -> Value
         _parameter_field(frame, given[name], field, bool(element) and name == "padding_value")
         for name, _, field in kind.fields
     ]
+    if cls in _WITHOUT_CONSTRUCTOR:
+        return replace(
+            call(frame.support(_WITHOUT_CONSTRUCTOR[cls]), kind, *arguments), constant=False
+        )
     if DECLARED_TYPES[cls].aggregate:  # whose braces allow no narrowing
         parts = [
             cast(each, field) for each, (*_, field) in zip(arguments, kind.fields, strict=True)
         ]
         text = f"{kind.c}{{{', '.join(part.text for part in parts)}}}"
         return replace(derived(text, kind, *parts), constant=False)
-    # This one has no constructor that takes its fields.
-    is_plain = cls is asc.adv.SelectWithBytesMaskShapeInfo
-    constructor = frame.support("select_shape_info") if is_plain else kind.c
-    return replace(call(constructor, kind, *arguments), constant=False)
+    return replace(call(kind.c, kind, *arguments), constant=False)

@@ -99,6 +99,12 @@ def select_with_bytes_mask(
         mask_tile = mask_queue.deque(mask.dtype)
         out_tile = out_queue.alloc_tensor(out.dtype)
         padded = round_up(columns, ROW_MULTIPLE)
+        if mask.dtype.sizeof() == 4:
+            # The library reads such a mask as float32, where -1 is a NaN and -2**31 is zero.
+            words = mask_tile.reinterpret_cast(asc.int32)
+            floats = mask_tile.reinterpret_cast(asc.float32)
+            asc.cast(floats, words, asc.RoundMode.CAST_NONE, rows * padded)
+            asc.pipe_barrier(asc.PipeID.PIPE_V)
         src_tile.set_size(rows * padded)
         mask_tile.set_size(rows * padded)
         out_tile.set_size(rows * padded)

@@ -5,7 +5,7 @@ Run it as `python -m ascot.tools.generate` in a checkout.
 
 from pathlib import Path
 
-from ascot.tools.generate import headers, reference, stubs
+from ascot.tools.generate import headers, library, reference, stubs
 from ascot.tools.generate.families import families
 
 # Everything in these folders is generated, except for a README.
@@ -15,7 +15,7 @@ FOLDERS = headers.FOLDER, reference.FOLDER
 def generated_files() -> dict[Path, str]:
     """Return the text of every generated file, by its path in the repository."""
     found = families()
-    return headers.files(found) | stubs.files(found) | reference.files(found)
+    return headers.files(found) | stubs.files(found) | reference.files(found) | library.files()
 
 
 def stale_files(root: Path) -> dict[Path, str | None]:

@@ -61,8 +61,6 @@ void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ASCOT_SI
   ascot::Call(site, "DumpTensor", tensor, label, count);
 }
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
-
 // CANN breaks a dump into rows by this. Here a dump is flat.
 struct ShapeInfo {
   ShapeInfo() {}

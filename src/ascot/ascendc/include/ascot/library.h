@@ -1,55 +1,110 @@
-// Library calls: Sign, PhiloxRandom and SelectWithBytesMask.
+// The library. Its calls are generated from their declarations in ascot.asc.adv. This file has
+// what those calls build on, and the few names that no declaration describes.
 #pragma once
 
+#include "../kernel_tiling/kernel_tiling.h"
+#include "generated/adv_records.h"
 #include "params.h"
 #include "tensors.h"
 
+namespace ascot {
+
+template <class Tiling>
+List<uint32_t> WordsOf(const Tiling& tiling) {
+  return {reinterpret_cast<const uint32_t*>(&tiling), sizeof tiling / sizeof(uint32_t)};
+}
+
+// A tensor that some options leave unused, and that may then have no buffer.
+template <class T>
+struct Spare {
+  const AscendC::LocalTensor<T>& tensor;
+
+  friend void Put(Writer& out, Spare spare) {
+    spare.tensor.GetSize() ? Put(out, spare.tensor) : Put(out, nullptr);
+  }
+};
+
+template <class T>
+Spare<T> SpareOf(const AscendC::LocalTensor<T>& tensor) {
+  return {tensor};
+}
+
+template <>
+inline constexpr AscendC::CumSumConfig kDefault<AscendC::CumSumConfig>{true, false, true};
+
+}  // namespace ascot
+
 namespace AscendC {
 
-template <class T, bool isReuseSource = false>
-void Sign(const LocalTensor<T>& dst, const LocalTensor<T>& src, ASCOT_SITE) {
-  ascot::Call(site, "Sign", dst, src);
-}
+// The options of the calls that have none but a reserved flag.
+struct ReservedConfig {
+  bool isReuseSource;
+};
+using BitwiseAndConfig = ReservedConfig;
+using BitwiseNotConfig = ReservedConfig;
+using BitwiseOrConfig = ReservedConfig;
+using BitwiseXorConfig = ReservedConfig;
+using ClampConfig = ReservedConfig;
+using FmaConfig = ReservedConfig;
+using IsInfConfig = ReservedConfig;
+using IsNanConfig = ReservedConfig;
+using LogicalAndConfig = ReservedConfig;
+using LogicalNotConfig = ReservedConfig;
+using LogicalOrConfig = ReservedConfig;
+using LogicalXorConfig = ReservedConfig;
+using RintConfig = ReservedConfig;
+using SinCosConfig = ReservedConfig;
 
-template <class T, bool isReuseSource = false>
-void Sign(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "Sign", dst, src, count);
-}
-
-template <class T, bool isReuseSource = false>
-void Sign(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
-          ASCOT_SITE) {
-  ascot::Call(site, "Sign", dst, src, nullptr, scratch);
-}
-
-template <class T, bool isReuseSource = false>
-void Sign(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
-          int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "Sign", dst, src, count, scratch);
-}
+inline constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG;
+inline constexpr AtanConfig defaultAtanConfig;
+inline constexpr CosConfig defaultCosConfig;
+inline constexpr CumSumConfig defaultCumSumConfig = ascot::kDefault<CumSumConfig>;
+inline constexpr ErfConfig defaultErfConfig;
+inline constexpr FmodConfig DEFAULT_FMOD_CONFIG;
+inline constexpr LayerNormConfig LNCFG_NORM;
+inline constexpr NormalizeConfig NLCFG_NORM;
+inline constexpr NormalizeConfig NLCFG_NOBETA{ReducePattern::AR, -1, true, false};
+inline constexpr NormalizeConfig NLCFG_NOGAMMA{ReducePattern::AR, -1, false, true};
+inline constexpr NormalizeConfig NLCFG_NOOPT{ReducePattern::AR, -1, true, true};
+inline constexpr PowerConfig defaultPowerConfig;
+inline constexpr SinConfig defaultSinConfig;
+inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
+inline constexpr SortConfig DEFAULT_SORT_CONFIG;
+inline constexpr TanhConfig DEFAULT_TANH_CONFIG;
+inline constexpr TopKConfig defaultTopKConfig;
+inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG;
+inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG;
 
 using PhiloxKey = uint32_t[2];
 using PhiloxCounter = uint32_t[4];
 
-template <uint16_t rounds = 7, class T>
-void PhiloxRandom(const LocalTensor<T>& dst, const PhiloxKey& key, const PhiloxCounter& counter,
-                  int64_t count, ASCOT_SITE) {
-  using Words = ascot::List<uint32_t>;
-  ascot::Call(site, "PhiloxRandom", dst, Words{key, 2}, Words{counter, 4}, count, rounds);
+namespace Pattern::Reduce {
+struct AR {
+  static constexpr ReducePattern kValue = ReducePattern::AR;
+};
+struct RA {
+  static constexpr ReducePattern kValue = ReducePattern::RA;
+};
+}  // namespace Pattern::Reduce
+
+// Broadcast takes the shapes again, so only their rank is kept.
+struct BroadcastTiling {
+  uint32_t oriRank;
+};
+
+template <class T, int = -1, uint32_t* = nullptr, uint32_t* = nullptr>
+void GetBroadcastTilingInfo(uint32_t rank, const uint32_t*, const uint32_t*, bool,
+                            BroadcastTiling& tiling) {
+  tiling.oriRank = rank;
 }
 
-#define ASCOT_SELECT_BYTES(Name, First, Second)                                            \
-  template <class T, class U, bool isReuseMask = true>                                     \
-  void Name(const LocalTensor<T>& dst, const First& a, const Second& b,                    \
-            const LocalTensor<U>& mask, const LocalTensor<uint8_t>& scratch,               \
-            const SelectWithBytesMaskShapeInfo& info, ASCOT_SITE) {                        \
-    ascot::Call(site, "SelectWithBytesMask", dst, a, b, mask, scratch, info, isReuseMask); \
-  }
-ASCOT_SELECT_BYTES(SelectWithBytesMask, LocalTensor<T>, ascot::As<T>)
-ASCOT_SELECT_BYTES(SelectWithBytesMask, ascot::As<T>, LocalTensor<T>)
-// CANN 9's name for it.
-ASCOT_SELECT_BYTES(Select, LocalTensor<T>, ascot::As<T>)
-ASCOT_SELECT_BYTES(Select, ascot::As<T>, LocalTensor<T>)
-#undef ASCOT_SELECT_BYTES
+template <class Src, class Dst>
+struct TransDataParams {
+  Src srcLayout;
+  Dst dstLayout;
+};
 
 }  // namespace AscendC
+
+#include "generated/adv.h"

@@ -138,13 +138,4 @@ struct GatherMaskParams {
                p.src1RepeatStride)
 };
 
-struct SelectWithBytesMaskShapeInfo {
-  constexpr SelectWithBytesMaskShapeInfo() {}
-  constexpr SelectWithBytesMaskShapeInfo(uint32_t first, uint32_t srcLast, uint32_t maskLast)
-      : firstAxis(first), srcLastAxis(srcLast), maskLastAxis(maskLast) {}
-
-  uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0;
-  ASCOT_RECORD(SelectWithBytesMaskShapeInfo, p.firstAxis, p.srcLastAxis, p.maskLastAxis)
-};
-
 }  // namespace AscendC

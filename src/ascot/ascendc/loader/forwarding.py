@@ -1,0 +1,76 @@
+"""The many names under which CANN offers the library's headers. Each one forwards to ours.
+
+There are hundreds of them, so they are written to the cache and not kept in the package.
+"""
+
+from pathlib import Path
+
+from ascot.ascendc.loader.cache import cache_dir, cached, digest
+
+_HEADERS = {
+    "activation": """geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash
+        softmaxflashv2 softmaxflashv3 softmaxgrad swiglu swish""",
+    "filter": "dropout",
+    "index": "arithprogression",
+    "math": """acos acosh asin asinh atan atanh axpy bitwise_and bitwise_not bitwise_or bitwise_xor
+        ceil clamp cos cosh cumsum digamma erf erfc exp floor fma fmod frac hypot is_finite is_inf
+        is_nan lgamma log logical_and logical_ands logical_not logical_or logical_ors logical_xor
+        philox power rint round sign sin sincos sinh tan tanh trunc where xor""",
+    "normalization": """batchnorm deepnorm groupnorm layernorm layernorm_grad layernorm_grad_beta
+        layernormgrad layernormgradbeta normalize rmsnorm welfordfinalize""",
+    "pad": "broadcast pad",
+    "quantization": """antiquantize ascend_antiquant ascend_dequant ascend_quant dequantize
+        quantize""",
+    "reduce": "mean reduce reduce_xor_sum sum",
+    "select": "selectwithbytesmask",
+    "sort": "sort topk",
+    "transpose": "confusion_transpose transdata",
+}
+_KERNEL, _HOST, _CUBE = "kernel_operator.h", "tiling/tiling_api.h", "ascot/cube.h"
+_SPELLINGS = {
+    "{}.h": _KERNEL,
+    "kernel_operator_{}_intf.h": _KERNEL,
+    "{}_tiling.h": _HOST,
+    "{}_tiling_intf.h": _HOST,
+}
+_SINGLE_FILES = {
+    "kernel_api.h": _KERNEL,
+    "utils/init_global_memory.h": _KERNEL,
+    "tiling_api.h": _HOST,
+    "matmul_intf.h": _CUBE,
+    **{f"matmul/{name}.h": _CUBE for name in ("matmul", "matmul_intf", "matmul_tiling", "tiling")},
+}
+
+
+def _write(root: Path) -> None:
+    files = _SINGLE_FILES | {
+        f"{family}/{spelling.format(name)}": target
+        for family, names in _HEADERS.items()
+        for name in names.split()
+        for spelling, target in _SPELLINGS.items()
+    }
+    for name, target in files.items():
+        path = root / "adv_api" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"#include <{target}>\n")
+    # Under tiling/, a family's folder goes by its own name and by that of each header in it.
+    links = {"lib": "adv_api"} | {
+        f"tiling/{name}": f"../adv_api/{family}"
+        for family, names in _HEADERS.items()
+        for name in (family, *names.split())
+    }
+    (root / "tiling").mkdir(exist_ok=True)
+    for name, target in links.items():
+        (root / name).unlink(missing_ok=True)
+        (root / name).symlink_to(target)
+
+
+def forwarding_folder() -> Path:
+    """Return the folder to search for these headers."""
+    root = cache_dir() / "forwarding" / digest(_HEADERS, _SPELLINGS, _SINGLE_FILES)
+
+    def make(mark: Path) -> None:
+        _write(root)
+        mark.touch()
+
+    return cached(root / "written", make).parent
