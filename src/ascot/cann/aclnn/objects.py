@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ascot.ascendc.loader import ge
 from ascot.ascendc.loader.heap import bytes_at
 from ascot.ascendc.loader.host import host_fail
 from ascot.base.arrays import Array, Shape
 from ascot.base.dtypes import DType
 from ascot.base.errors import AclError
 from ascot.cann.aclnn.status import PARAM_INVALID, PARAM_NULLPTR
-from ascot.cann.folder import ge
 
 MAX_RANK = 25
 DEVICE, HOST, WORKSPACE = range(3)

@@ -8,6 +8,7 @@ from typing import NoReturn
 import ml_dtypes
 import numpy as np
 
+from ascot.ascendc.loader.ge import UNDEFINED
 from ascot.ascendc.loader.heap import bytes_at
 from ascot.ascendc.loader.host import host_fail, host_function, lasting, store
 from ascot.base.arrays import Array
@@ -27,7 +28,6 @@ from ascot.cann.aclnn.objects import (
 )
 from ascot.cann.aclnn.status import log_error, returns_object
 from ascot.cann.aclnn.views import View, is_private_format
-from ascot.cann.folder.ge import UNDEFINED
 from ascot.sim.device import default_device
 
 # op::SocVersion.

@@ -12,6 +12,7 @@ from typing import Any
 
 from ascot import __version__
 from ascot.ascendc.loader.cache import cache_dir, digest, write_whole
+from ascot.ascendc.loader.ge import FORMAT_NUMBERS
 from ascot.ascendc.worker.process import Worker
 from ascot.cann.aclnn import service
 from ascot.cann.aclnn.examples import build_example, find_examples
@@ -20,7 +21,6 @@ from ascot.cann.aclnn.folder_operator import BoundCall, FolderOperator
 from ascot.cann.aclnn.views import View
 from ascot.cann.folder import Folder, Unsupported
 from ascot.cann.folder.discover import cpp_files
-from ascot.cann.folder.ge import FORMAT_NUMBERS
 from ascot.cann.program.main import run_main
 from ascot.cann.program.run import Settings
 from ascot.sim.findings import KernelError

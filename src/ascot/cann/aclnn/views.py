@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ascot.ascendc.loader.ge import FORMATS
 from ascot.ascendc.loader.heap import Allocation, bytes_at
 from ascot.base.arrays import Array, Shape
 from ascot.base.dtypes import DType
 from ascot.cann.acl.memory import device_span
 from ascot.cann.aclnn.objects import DEVICE, Storage, Tensor, contiguous_strides, dtype_of
-from ascot.cann.folder.ge import FORMATS
 
 # A real workspace is not zeroed.
 _STALE_BYTE = 0xA5

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ascot.ascendc.loader.ge import DTYPE_NUMBERS
 from ascot.base.arrays import Shape
 from ascot.base.dtypes import DType, names
 from ascot.cann.cases.sample import Sample, Shapes
 from ascot.cann.folder import Prototype, Refused
-from ascot.cann.folder.ge import DTYPE_NUMBERS
 
 NAMES_A_DTYPE = re.compile(r"type|^to$", re.IGNORECASE)
 

@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
+from ascot.ascendc.loader import ge
 from ascot.ascendc.loader.cache import digest, recall, remember
 from ascot.ascendc.loader.compiler import Options, compile_source, link, open_library
 from ascot.ascendc.loader.toolchain import CompileError
 from ascot.base.arrays import Shape
 from ascot.base.spelling import spelling
-from ascot.cann.folder import ge
 from ascot.cann.folder.calls import Call, Plan, specs_of
 from ascot.cann.folder.errors import HostFault, Refused
 from ascot.cann.folder.prototype import Attribute, read_prototype

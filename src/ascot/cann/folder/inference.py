@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ascot.cann.folder import ge
+from ascot.ascendc.loader import ge
 from ascot.cann.folder.calls import (
     Call,
     TensorSpec,

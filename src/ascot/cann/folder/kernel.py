@@ -7,23 +7,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ascot.ascendc.loader import ge
 from ascot.ascendc.loader.arguments import Parameter, read_parameters
 from ascot.ascendc.loader.cache import cached_text
 from ascot.ascendc.loader.compiler import Options, compile_source, link, open_library
 from ascot.ascendc.loader.entries import Entry
+from ascot.ascendc.loader.keys import InstanceForKey, UnreadableKey
 from ascot.ascendc.loader.options import kernel_options
 from ascot.ascendc.loader.toolchain import CompileError
 from ascot.base.spelling import spelling
-from ascot.cann.folder import ge
 from ascot.cann.folder.calls import Plan
 from ascot.cann.folder.cmake import kernel_settings
 from ascot.cann.folder.discover import code_of, cpp_files
+from ascot.cann.folder.errors import HostFault, Unsupported
 from ascot.cann.folder.host import HostCode
 from ascot.cann.folder.installed import kernel_files
-from ascot.cann.folder.keys import InstanceForKey
 from ascot.cann.folder.prototype import Signature
 from ascot.cann.folder.sources import chip_directories, reached_from
 from ascot.cann.folder.structs import struct_definitions
+from ascot.sim.findings import KernelError
 from ascot.sim.soc import find_soc
 
 # Elsewhere the key is tested at run time, so one build serves every key.
@@ -92,9 +94,14 @@ class KernelSource:
             defines=defines | {**self._options.defines},
             includes=[cached_text("tiling_data.h", self._tiling_structs(key))],
         )
-        made = compile_source(
-            self._entry, kernel_options(options, self._architecture), InstanceForKey(key)
-        )
+        try:
+            made = compile_source(
+                self._entry, kernel_options(options, self._architecture), InstanceForKey(key)
+            )
+        except UnreadableKey as error:
+            raise Unsupported(str(error)) from None
+        except KernelError as error:  # The tiling chose a key that has no kernel.
+            raise HostFault(error.finding) from None
         linecache.checkcache()  # findings quote their line, and the file may have been edited
         entries = [Entry(*fields) for fields in made.notes]
         if not entries:

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ascot.ascendc.loader import ge
 from ascot.base.dtypes import DType
-from ascot.cann.folder import ge
 from ascot.sim.soc import FAMILIES
 
 Notes = Mapping[str, Any]

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ascot.ascendc.loader.compiler import HOST_INCLUDE_DIR
 from ascot.cann.folder.cmake import tiling_directory
 from ascot.cann.folder.discover import code_of, cpp_files, repository_of
-from ascot.cann.folder.ge import HOST_INCLUDE_DIR
 from ascot.cann.folder.prototype import chip_name
 from ascot.sim.soc import FAMILIES
 

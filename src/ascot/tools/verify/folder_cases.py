@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from ascot.ascendc.loader.ge import FORMATS
 from ascot.cann.cases import asked
 from ascot.cann.cases.case import FolderCase, Typing, nearest, own_case
 from ascot.cann.cases.guesses import guesses
@@ -15,7 +16,6 @@ from ascot.cann.cases.sizes import Sizes
 from ascot.cann.cases.tables import as_samples, named, own_tables
 from ascot.cann.cases.vary import other_typings, variations
 from ascot.cann.folder import Prototype, Refused
-from ascot.cann.folder.ge import FORMATS
 from ascot.sim import KernelError
 from ascot.sim.soc import find_soc
 from ascot.tools.verify.folder_launch import Bench, as_groups

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ascot.ascendc.loader import ge
 from ascot.ascendc.loader.cache import digest
 from ascot.ascendc.loader.entries import Entry, ExportEntries
 from ascot.ascendc.loader.marks import ENTRY, apply_edits, closing, removal
-from ascot.cann.folder import ge
-from ascot.cann.folder.errors import HostFault, Unsupported
+from ascot.sim.findings import Finding, KernelError
 
 _MARK = re.compile(r"ascot_key_(fields|choices)\s*@([^@]*)@")
 _ITEM = re.compile(
@@ -22,6 +22,10 @@ _ITEM = re.compile(
 _LINE_MARKER = re.compile(r'^# (\d+) "(.*)".*', re.MULTILINE)
 _RANGE, _LIST = 0, 1
 _INVALID_KEY = 2**64 - 1
+
+
+class UnreadableKey(ValueError):
+    """The declaration of the keys holds something that is not modelled."""
 
 
 class _Item(NamedTuple):
@@ -52,8 +56,8 @@ class InstanceForKey:
     def _arguments(
         self, text: str, fields: re.Match[str], choices: list[re.Match[str]]
     ) -> list[str]:
-        def fault(mark: re.Match[str], message: str) -> HostFault:
-            return HostFault.at(*_site(text, mark.start()), message, "invalid-argument")
+        def fault(mark: re.Match[str], message: str) -> KernelError:
+            return KernelError(Finding("invalid-argument", *_site(text, mark.start()), -1, message))
 
         if self.key == _INVALID_KEY:
             raise fault(
@@ -99,7 +103,7 @@ def _number(word: str) -> int:
     try:
         return int(bare.rstrip("uUlL"), 16 if "x" in bare.lower() else 10)
     except ValueError:
-        raise Unsupported(f"{word} in an ASCENDC_TPL declaration is not a plain number") from None
+        raise UnreadableKey(f"{word} in an ASCENDC_TPL declaration is not a plain number") from None
 
 
 def _unsigned_values(words: Sequence[str]) -> list[int]:
@@ -119,7 +123,7 @@ def _selects(row: str, values: dict[str, int]) -> bool:
             for kind, name, words in _items(row)
             if name in values
         )
-    except Unsupported:  # a row that cannot be read is not held against the operator
+    except UnreadableKey:  # a row that cannot be read is not held against the operator
         return True
 
 
@@ -127,7 +131,7 @@ def _spelled(kind: str, value: int) -> str:
     if kind != "DATATYPE":
         return ("false", "true")[value] if kind == "BOOL" else str(value)
     if value not in ge.DTYPES:
-        raise Unsupported(f"dtype {ge.DTYPE_NAMES.get(value, value)} is not modelled")
+        raise UnreadableKey(f"dtype {ge.DTYPE_NAMES.get(value, value)} is not modelled")
     return ge.c_type(ge.DTYPES[value])
 
 

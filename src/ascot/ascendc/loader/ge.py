@@ -1,11 +1,9 @@
 """The numbers by which CANN's graph engine names dtypes and formats."""
 
 import re
-from pathlib import Path
 
+from ascot.ascendc.loader.compiler import HOST_INCLUDE_DIR
 from ascot.base.dtypes import DType, parse_dtype
-
-HOST_INCLUDE_DIR = Path(__file__).parents[1] / "include"
 
 _HEADER = (HOST_INCLUDE_DIR / "graph" / "c_types.h").read_text()
 _NUMPY_NAMES = ["FLOAT", "FLOAT16", "BF16", "DOUBLE", "BOOL", "COMPLEX64"] + [
