@@ -253,7 +253,7 @@ def test_an_empty_tensor_launches_nothing():
         ("sign --shape 0 --trace t.json", "no timeline"),
         ("masked_scatter --shape 8 --mask 50", "from 0 to 1"),
         ("masked_scatter --shape 8 --mask nan", "from 0 to 1"),
-        (shlex.quote(str(ROOT / "examples" / "add.cpp")), "a script that launches it"),
+        (shlex.quote(str(ROOT / "examples" / "add.cpp")), "load it from Python"),
         ("missing.py", "no file"),
         ("missing.py --shape 8", "after --"),
     ],

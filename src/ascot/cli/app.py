@@ -21,7 +21,7 @@ app.command()(export.export)
 app.command()(new.new)
 app.command()(build.build)
 app.command()(example.example)
-app.command()(profile.profile)
+app.command(cls=run.FilesCommand)(profile.profile)
 # Whatever follows a script belongs to the script, options included.
 app.command(cls=run.FilesCommand, context_settings={"allow_interspersed_args": False})(run.run)
 
@@ -43,11 +43,12 @@ def _options(
 
 def _explain(error: Exception) -> tuple[str, int] | None:
     """A message and an exit status, unless the fault is ascot's own."""
+    from ascot.cann.folder import Unsupported
     from ascot.sim import KernelError
 
     if isinstance(error, ascot.AclError) and isinstance(error.__cause__, Exception):
         error = error.__cause__
-    if isinstance(error, KernelError):
+    if isinstance(error, KernelError | Unsupported):
         return str(error), FAILED_CHECK
     if users_line(error):
         return blame(error), FAILED_CHECK

@@ -1,3 +1,9 @@
+"""`ascot info`: what is installed."""
+
+from typing import Annotated
+
+import typer
+
 import ascot
 from ascot.base.cpu import INSTRUCTION_SETS
 from ascot.cli.common import load_installed, new_table, show
@@ -16,10 +22,18 @@ def _backends(operator: Operator) -> list[tuple[str, str]]:
     return rows or [("none", "")]
 
 
-def info() -> None:
+def info(
+    cmake_dir: Annotated[
+        bool, typer.Option("--cmake-dir", help="Print only the folder to give CMake as ASC_DIR.")
+    ] = False,
+) -> None:
     """Show the operators, back ends, instruction set, threads and simulated SoCs."""
     from ascot.sim.soc import FAMILIES, SOCS, find_soc
+    from ascot.tools.cmake.install import install_package
 
+    if cmake_dir:
+        print(install_package())
+        return
     table = new_table("operator", "back end", "dtypes")
     operators, broken = load_installed()
     for name, operator in operators.items():

@@ -3,54 +3,60 @@
 import ctypes
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.table import Table
 
-from ascot.base.dtypes import parse_dtype
+from ascot.base.blame import blame, users_line
+from ascot.catalog.registry import cann_folder
 from ascot.cli.common import (
     FAILED_CHECK,
-    SHAPE_OPTION,
+    AllowOption,
+    AttrsOption,
     CoresOption,
-    DtypeOption,
+    DefineOption,
+    DtypesOption,
+    IncludeOption,
     JsonFlag,
+    ShapesOption,
     SocOption,
+    TimeoutOption,
     VariantOption,
     load_operator,
-    new_table,
-    parse_shape,
+    read_defines,
+    read_given,
     require_plot_path,
-    show,
-    show_json,
     warn,
 )
 from ascot.cli.projects import users_code
+from ascot.cli.run import LibraryOption, is_program, run_files
+from ascot.record.given import Given
 
 if TYPE_CHECKING:
-    from ascot.sim import Launch
-    from ascot.tools.profile.summary import Summary
+    from ascot.cli.profile_report import Report
 
 _MAX_ELEMENTS = 2**27
-_ROWS_SHOWN = 10
-_SOURCE_COLUMNS = 72
 
 
 def profile(
-    name: Annotated[
+    ctx: typer.Context,
+    file: Annotated[
         str,
         typer.Argument(
-            metavar="OP", help="An operator, or a script (.py) that launches Python or C++ kernels."
+            metavar="OP", help="An operator, a C++ program, or a script that launches kernels."
         ),
     ],
     args: Annotated[
-        list[str] | None, typer.Argument(help="A script's own arguments, after --.")
+        list[str] | None,
+        typer.Argument(help="More C++ files; after --, a program's or script's own arguments."),
     ] = None,
-    shape: Annotated[str | None, SHAPE_OPTION] = None,
-    dtype: DtypeOption = None,
+    shapes: ShapesOption = None,
+    dtypes: DtypesOption = None,
+    attributes: AttrsOption = None,
     mask: Annotated[
         str | None,
         typer.Option(help="The part that is true (0.1, 10%) or a pattern. Half, by default."),
@@ -58,61 +64,93 @@ def profile(
     variant: VariantOption = None,
     soc: SocOption = None,
     cores: CoresOption = None,
+    defines: DefineOption = None,
+    include_dirs: IncludeOption = None,
+    libraries: LibraryOption = None,
+    allow: AllowOption = None,
+    timeout: TimeoutOption = None,
     trace: Annotated[Path | None, typer.Option(help="Write a Perfetto trace (.json).")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the timeline (.png).")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a kernel's modelled cycles: by pipe, by core and by source line."""
-    from ascot.sim.device import recording
-    from ascot.tools.profile.summary import Summary
+    from ascot.ascendc.worker.process import Worker
+    from ascot.cli.profile_report import Report
+    from ascot.sim import KernelError
+    from ascot.sim.allowing import FOREIGN_CODE, read_allow
 
     if plot:
         require_plot_path(plot)
     if trace and (trace.suffix.lower() != ".json" or trace.is_dir() or not trace.parent.is_dir()):
         raise ValueError(f"--trace: {trace} must be a .json file in a folder that exists")
     # A script may change the working directory.
-    trace, plot = (path and path.absolute() for path in (trace, plot))
-    with recording() as launches:
-        if name.lower().endswith(".py"):
-            if shape or dtype or mask or variant:
-                raise ValueError(
-                    "--shape, --dtype, --mask and --variant are for an operator; "
-                    "put a script's own arguments after --"
-                )
-            title = _run_script(name, args, soc, cores)
-            _warn_of_other_devices(launches, soc, cores)
-        elif Path(name).is_file():
-            raise ValueError(
-                f"profile: {name} is not a Python script. A kernel needs arguments, so profile a "
-                "script that launches it (ascot.ascendc.load reads C++), or its project's folder"
-            )
-        elif args or shape is None:
-            raise ValueError("profile takes one operator and its --shape, such as --shape 2^22")
-        else:
-            with users_code():
-                title = _run_operator(name, shape, dtype, mask, variant, soc, cores)
-    summaries = [Summary(launch) for launch in launches]
-    if summaries:
-        _write_files(max(summaries, key=lambda summary: summary.cycles), title, trace, plot)
-    elif trace or plot:
-        raise ValueError(f"{title} launches no kernel, so there is no timeline to write")
-    if as_json:
-        show_json(
-            {
-                "modelled": True,
-                "cycles": sum(summary.cycles for summary in summaries),
-                "microseconds": round(sum(summary.microseconds for summary in summaries), 3),
-                "launches": [summary.as_dict() for summary in summaries],
-            }
+    report = Report(as_json, trace and trace.absolute(), plot and plot.absolute())
+    is_script, kinds = file.lower().endswith(".py"), read_allow(allow or (), FOREIGN_CODE)
+    if (is_script or is_program(file)) and (shapes or dtypes or attributes or mask or variant):
+        raise ValueError(
+            "--shape, --dtype, --attr, --mask and --variant are for an operator; "
+            "put a program's or a script's own arguments after --"
         )
-    else:
-        _show_launches(summaries, title)
+    try:
+        if is_program(file):
+            files, compiling = [file, *(args or [])], (defines, include_dirs, libraries)
+            shown = partial(report, file)
+            raise typer.Exit(run_files(ctx, files, *compiling, soc, cores, kinds, timeout, shown))
+        folder = None if is_script else cann_folder(file)
+        if libraries or ((defines or include_dirs) and not folder):
+            raise ValueError("-l is for a C++ program, and -D and -I also for a CANN folder")
+        given = read_given(shapes, dtypes, attributes, _MAX_ELEMENTS)
+        launch: Callable[[], str]
+        if is_script:
+            launch, runs_cpp = partial(_run_script, file, args or [], soc, cores), False
+        elif args or not given.has_shape:
+            raise ValueError("profile takes one operator and its --shape, such as --shape 2^22")
+        elif folder:
+            from ascot.cann.folder import Folder
+            from ascot.tools.folder_call import FolderCall
+
+            if mask or variant:
+                raise ValueError("--mask and --variant do not apply to a CANN operator folder")
+            opened = Folder(folder, tuple(include_dirs or ()), tuple(read_defines(defines).items()))
+            launch, runs_cpp = FolderCall(opened, given, soc, cores).launch, True
+        else:
+            launch = partial(_run_operator, file, given, mask, variant, soc, cores)
+            runs_cpp = isinstance(load_operator(file, variant).kernel, os.PathLike | str)
+            kinds = read_allow(allow or ())
+        if runs_cpp or timeout:
+            with Worker() as worker:
+                status = worker.call(_profile, launch, kinds, report, timeout=timeout)
+        else:
+            status = _profile(launch, kinds, report)
+    except KernelError as error:
+        print(error, file=sys.stderr)
+        status = FAILED_CHECK
+    raise typer.Exit(status)
+
+
+def _profile(launch: Callable[[], str], allow: Collection[str], report: "Report") -> int:
+    """Report the launches that `launch` makes, under the title that it returns."""
+    from ascot.sim import KernelError
+    from ascot.sim.allowing import allowing
+    from ascot.sim.device import recording
+
+    try:
+        with recording() as launches, allowing(allow), _output_on_stderr():
+            title = launch()
+    except typer.Exit as stop:
+        return stop.exit_code
+    except Exception as error:  # a worker cannot send the traceback that says whose fault it is
+        if isinstance(error, KernelError) or not users_line(error):
+            raise
+        warn(blame(error))
+        return FAILED_CHECK
+    report(title, launches)
+    return 0
 
 
 def _run_operator(
     name: str,
-    shape: str,
-    dtype: str | None,
+    given: Given,
     mask: str | None,
     variant: str | None,
     soc: str | None,
@@ -120,19 +158,17 @@ def _run_operator(
 ) -> str:
     from ascot.record.signatures import leading_dtypes
     from ascot.runtime.simulated import choose_device
-    from ascot.sim import Device, KernelError
+    from ascot.sim import Device
     from ascot.tools.profile.sample_launch import run_plain_case
 
+    if given.shape is None or given.words():
+        raise ValueError("--shape NAME=S, --dtype NAME=D and --attr are for a CANN operator folder")
     operator = load_operator(name, variant)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
-    kind = leading_dtypes(operator, device.soc.family)[0] if dtype is None else parse_dtype(dtype)
-    sizes = parse_shape(shape, _MAX_ELEMENTS)
-    try:
-        run_plain_case(operator, device, sizes, kind, mask)
-    except KernelError as error:
-        print(error, file=sys.stderr)
-        raise typer.Exit(FAILED_CHECK) from None
-    return f"{operator.name} {sizes} {kind}" + (f", mask {mask}" if mask else "")
+    with users_code():
+        dtype = given.dtype or leading_dtypes(operator, device.soc.family)[0]
+        run_plain_case(operator, device, given.shape, dtype, mask)
+    return f"{operator.name} {given.shape} {dtype}" + (f", mask {mask}" if mask else "")
 
 
 @contextmanager
@@ -149,117 +185,23 @@ def _output_on_stderr() -> Iterator[None]:
         os.close(kept)
 
 
-def _run_script(script: str, args: list[str] | None, soc: str | None, cores: int | None) -> str:
-    from ascot.sim.device import Device, default_device, set_default_device
-
-    if not Path(script).is_file():
-        raise FileNotFoundError(f"profile: there is no file {script!r}")
-    device = Device(soc or default_device().soc.name, cores=cores)
-    set_default_device(device)
-    # Operators run on their own first SoC, unless a device is entered.
-    with _output_on_stderr(), device if soc or cores else nullcontext():
-        try:
-            from ascot.tools.script import Script, run_script
-
-            if status := run_script(Script(script, args or [])):
-                raise typer.Exit(status)
-        except SystemExit as exit:
-            if exit.code:
-                raise
-    if (soc or cores) and (asked := default_device().soc) != device.soc:
-        warn(f"the script sets the platform {asked.name}, but ran on {device.soc.name}; see --soc")
-    return script
-
-
-def _warn_of_other_devices(launches: list["Launch"], soc: str | None, cores: int | None) -> None:
+def _run_script(name: str, args: list[str], soc: str | None, cores: int | None) -> str:
+    from ascot.sim.device import recording
     from ascot.sim.soc import find_soc
+    from ascot.tools.script import Script, run_script
 
+    with recording() as launches:
+        try:
+            # The profile lists the warnings, and its caller has allowed what is allowed.
+            status = run_script(Script(name, args, False, soc, cores, (), prints_warnings=False))
+        except SystemExit as stop:
+            if stop.code:
+                raise
+            status = 0
+    if status:
+        raise typer.Exit(status)
     if soc and any(launch.soc != find_soc(soc) for launch in launches):
         warn(f"--soc {soc} does not apply where the script chooses its own device")
     if cores and any(launch.device_cores != cores for launch in launches):
         warn(f"--cores {cores} does not apply where the script chooses its own device")
-
-
-def _heading(summary: "Summary", title: str) -> str:
-    launch = summary.launch
-    return f"{title}: {launch.kernel}[{launch.blocks}] on {launch.soc.name}"
-
-
-def _write_files(summary: "Summary", title: str, trace: Path | None, plot: Path | None) -> None:
-    if trace:
-        from ascot.tools.profile.timeline import write_trace
-
-        write_trace(summary.launch, trace)
-    if plot:
-        from ascot.tools.profile.plot import plot as draw
-
-        draw(summary, _heading(summary, title), plot)
-
-
-def _show_launches(summaries: list["Summary"], title: str) -> None:
-    if not summaries:
-        show(f"{title} launches no kernel: 0 modelled cycles.")
-        return
-    ranked = sorted(enumerate(summaries, 1), key=lambda pair: -pair[1].cycles)
-    if len(ranked) > 1:
-        table = new_table("launch", "kernel", "blocks", "modelled cycles")
-        for number, summary in ranked[:_ROWS_SHOWN]:
-            launch = summary.launch
-            table.add_row(str(number), launch.kernel, str(launch.blocks), f"{summary.cycles:,}")
-        total = sum(summary.cycles for summary in summaries)
-        show(f"{len(ranked)} launches take {total:,} modelled cycles. The longest:", "", table, "")
-    _show_summary(ranked[0][1], title)
-    findings = (str(finding) for summary in summaries for finding in summary.launch.warnings)
-    show(*(f"\nwarning: {finding}" for finding in dict.fromkeys(findings)))
-
-
-def _show_summary(summary: "Summary", title: str) -> None:
-    floor = summary.bandwidth_cycles
-    show(
-        _heading(summary, title),
-        f"time       {summary.cycles:,} modelled cycles, {summary.microseconds:,.1f} us "
-        f"at {summary.launch.soc.megahertz} MHz; the busiest pipe is {summary.limiting_pipe}",
-        f"bandwidth  {summary.share(floor):.0%} of the limit, at which the {summary.gm_bytes:,} "
-        f"bytes copied would take {floor:,} cycles",
-        f"balance    {_describe_balance(summary)}",
-        "",
-        _pipe_table(summary),
-        "",
-        _line_table(summary),
-    )
-
-
-def _describe_balance(summary: "Summary") -> str:
-    cores = summary.cores
-    first = min(core.cycles for core in cores)
-    parts = [f"{summary.balance:.0%}, on {len(cores)} of {summary.launch.device_cores} cores"]
-    if first < summary.cycles:
-        parts.append(f"the first ends at cycle {first:,}, and core {summary.last_core} is last")
-    if waited := round(summary.barrier_cycles / len(cores)):
-        parts.append(f"the average core waits {waited:,} cycles at sync_all")
-    return "; ".join(parts)
-
-
-def _pipe_table(summary: "Summary") -> Table:
-    from ascot.tools.profile.timeline import PIPE_TITLES
-
-    table = new_table("busy", *PIPE_TITLES.values())
-    last = summary.last_core
-    rows = {"average core": summary.cores, f"core {last}": (summary.cores[last],)}
-    for label, cores in rows.items():
-        shares = summary.pipe_shares(*cores)
-        table.add_row(label, *(f"{shares[pipe.name]:.1%}" for pipe in PIPE_TITLES))
-    for column in table.columns[1:]:
-        column.justify = "right"
-    return table
-
-
-def _line_table(summary: "Summary") -> Table:
-    table = new_table("busy", "pipe", "calls", "hottest lines", "")
-    table.columns[0].justify = table.columns[2].justify = "right"
-    table.columns[-1].max_width = _SOURCE_COLUMNS
-    for line in summary.lines[:_ROWS_SHOWN]:
-        share = summary.share(line.cycles, len(summary.cores))
-        place = f"{Path(line.site[0]).name}:{line.site[1]}"
-        table.add_row(f"{share:.1%}", line.pipe.name, f"{line.instructions:,}", place, line.source)
-    return table
+    return name

@@ -19,6 +19,7 @@ from ascot.cli.common import (
     TimeoutOption,
     read_defines,
 )
+from ascot.tools.cmake import LIBRARY_SUFFIX
 
 if TYPE_CHECKING:
     from ascot.sim import Launch
@@ -34,8 +35,8 @@ _SERVICES = ("ascot.tools.installed_calls",)
 
 def _built_library(file: str) -> Path | None:
     """Return the library behind an executable that the CMake package built."""
-    library = Path(file if file.endswith(".ascot.so") else f"{file}.ascot.so")
-    return library.absolute() if library.is_file() else None
+    library = Path(os.path.realpath(file) + LIBRARY_SUFFIX)
+    return library if library.is_file() else None
 
 
 def is_program(file: str) -> bool:
@@ -110,7 +111,6 @@ def run_files(
     """Build and run the program that a command line names, and return its exit status."""
     from ascot.ascendc.worker.process import Worker
 
-    soc = {"dav-2201": "ascend910b", "dav-3510": "ascend950"}.get(soc or "", soc)
     with Worker() as worker:
         worker.start()  # it loads the simulator while this process loads the rest
         from ascot.ascendc.loader.compiler import Options
@@ -124,7 +124,7 @@ def run_files(
             program = Program(sources, Options(read_defines(defines), path), libraries or ())
         elif files[1:] or defines or include_dirs or libraries:
             raise ValueError(f"{files[0]} is built already; put its own arguments after --")
-        name, args = files[0].removesuffix(".ascot.so"), ctx.meta.get(_PROGRAM_ARGS, [])
+        name, args = files[0], ctx.meta.get(_PROGRAM_ARGS, [])
         settings = Settings(soc, cores, allow, timeout, name, args, _SERVICES, report)
         return run_program(program, settings, worker)
 

@@ -63,12 +63,15 @@ def _spelling(name: str) -> str:
 
 
 def find_soc(name: str) -> SoC:
-    """Return the SoC for a family or model name, in any letter case, with or without "ascend"."""
+    """Return the SoC for a family or model name, in any letter case, with or without "ascend".
+
+    The compiler's name for an architecture, such as "dav-2201", gives its first SoC.
+    """
     if not isinstance(name, str):
         raise TypeError(f"a SoC is named by a string such as 'ascend910b', got {name!r}")
     wanted = _spelling(name)
     for soc in SOCS:
-        if wanted in (_spelling(soc.name), _spelling(soc.family)):
+        if wanted in (_spelling(soc.name), _spelling(soc.family), f"dav_{soc.architecture.number}"):
             return soc
     models = ", ".join(soc.name for soc in SOCS)
     raise ValueError(f"unknown SoC {name!r}: use {', '.join(FAMILIES)}, or a model ({models})")

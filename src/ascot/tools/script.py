@@ -26,6 +26,7 @@ class Script:
     soc: str | None = None
     cores: int | None = None
     allow: Collection[str] = FOREIGN_CODE
+    prints_warnings: bool = True
 
 
 def run_script(script: Script, timeout: float | None = None) -> int:
@@ -52,7 +53,8 @@ def run_script(script: Script, timeout: float | None = None) -> int:
         if chosen and (asked := default_device().soc) != device.soc:
             note = f"the script sets the platform {asked.name}, but ran on {device.soc.name}"
             print(f"ascot: {note}; see --soc", file=sys.stderr)
-        for warning in dict.fromkeys(w for launch in device.launches for w in launch.warnings):
+        launches = device.launches * script.prints_warnings
+        for warning in dict.fromkeys(each for launch in launches for each in launch.warnings):
             print(f"warning: {warning}", file=sys.stderr)
 
 

@@ -50,12 +50,13 @@ def _writing() -> Iterator[None]:
         ) from None
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes, mode: int = 0o644) -> None:
     """Write a file of the cache, so that no reader sees a part of it."""
     with _writing():
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
             file.write(data)
+        os.chmod(file.name, mode)
         os.replace(file.name, path)
 
 

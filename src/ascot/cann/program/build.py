@@ -11,9 +11,9 @@ from ascot.ascendc.loader.cache import cached_text
 from ascot.ascendc.loader.compiler import Compiled, Options, compile_source, link
 from ascot.ascendc.loader.options import architecture_macros, kernel_options
 from ascot.ascendc.loader.toolchain import CompileError
-from ascot.cann.program.rewrite import HostLaunches, architecture_symbol
+from ascot.cann.program.rewrite import ARCHITECTURE_SYMBOL, HostLaunches, architecture_symbol
 from ascot.cann.program.run import Program
-from ascot.sim.soc import Architecture
+from ascot.sim.soc import SOCS, Architecture
 
 # Nearly every program includes these, and they take longer to compile than it does.
 _PRELUDE = ("acl/acl.h", "algorithm", "fstream", "iostream", "vector")
@@ -60,14 +60,21 @@ def is_cann_library(name: str) -> bool:
     return name in _CANN_LIBRARIES.split()
 
 
+def built_for(binary: bytes) -> Architecture | None:
+    """Return the architecture that an object, archive or library of ours was compiled for."""
+    found = re.search(rb"%b(\d+)" % ARCHITECTURE_SYMBOL.encode(), binary)
+    known = (soc.architecture for soc in SOCS if found and soc.architecture.number == int(found[1]))
+    return next(known, None)
+
+
 def link_program(
     objects: Sequence[Path],
-    architecture: Architecture,
+    architecture: Architecture | None,
     libraries: Iterable[str] = (),
     flags: Iterable[str] = (),
 ) -> Path:
     """Link objects, one of which has `main`, into a library for `run_main`."""
-    text = _START + architecture_symbol(architecture.number)
+    text = _START + (architecture_symbol(architecture.number) if architecture else "")
     start = compile_source(cached_text("start.cc", text), Options()).object
     try:
         return link(

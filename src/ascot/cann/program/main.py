@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -13,12 +12,11 @@ from ascot.ascendc.loader.compiler import open_library
 from ascot.ascendc.loader.faults import host_warnings
 from ascot.ascendc.worker.child import flush_output
 from ascot.cann.acl import kernels
-from ascot.cann.program.build import build_program
-from ascot.cann.program.rewrite import ARCHITECTURE_SYMBOL
+from ascot.cann.program.build import build_program, built_for
 from ascot.cann.program.run import Program, Settings
 from ascot.sim.allowing import allowing
 from ascot.sim.device import Device, default_device, set_default_device
-from ascot.sim.soc import SOCS, Architecture, find_soc
+from ascot.sim.soc import SOCS, find_soc
 
 # The host functions of every program, beside those that `kernels` imports.
 SERVICES: tuple[str, ...] = ()
@@ -30,13 +28,6 @@ _exit_handlers: list[object] = []  # kept, since C holds only their addresses
 def running_settings() -> Settings:
     """Return the settings of the program that this process runs."""
     return _running[-1]
-
-
-def built_for(binary: bytes) -> Architecture | None:
-    """Return the architecture that an object, archive or library of ours was compiled for."""
-    found = re.search(rb"%b(\d+)" % ARCHITECTURE_SYMBOL.encode(), binary)
-    known = (soc.architecture for soc in SOCS if found and soc.architecture.number == int(found[1]))
-    return next(known, None)
 
 
 def _device(library: Path, settings: Settings) -> Device:

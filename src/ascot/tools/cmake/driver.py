@@ -1,0 +1,114 @@
+"""The compiler and linker that CMake calls for the language ASC.
+
+An executable is two files: a library with the program, and a script that has `ascot run` run it.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ascot.ascendc.loader.compiler import Options, link
+from ascot.cann.program.build import built_for, compile_file, is_cann_library, link_program
+from ascot.sim.soc import SOCS, find_soc
+from ascot.tools.cmake import LIBRARY_SUFFIX
+from ascot.tools.cmake.install import shell_script
+
+_WITH_VALUE = "-o", "-c", "-MT", "-MF", "-D", "-U", "-I", "-isystem", "-include"
+_LINKER_OPTION = re.compile(r"-(l|L|Wl,|pthread)")
+
+
+def _options(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Yield each option that has a value with that value, and any other word with ""."""
+    rest = iter(words)
+    for word in rest:
+        if word in _WITH_VALUE:
+            yield word, next(rest, "")
+        elif word.startswith(("-D", "-U", "-I")):
+            yield word[:2], word[2:]
+        else:
+            yield word.partition("=")[::2] if word.startswith("--npu-") else (word, "")
+
+
+def _compile(words: Sequence[str]) -> None:
+    """Compile one file. The options that only tune Huawei's compiler are dropped."""
+    given = list(_options(words))
+    last = dict(given)
+    defines: dict[str, str] = {}
+    for option, value in given:
+        name, equals, text = value.partition("=")
+        if option == "-D":
+            defines[name] = text if equals else "1"
+        elif option == "-U":
+            defines.pop(name, None)
+    options = Options(
+        defines,
+        include_dirs=[Path(value) for option, value in given if option in ("-I", "-isystem")],
+        includes=[value for option, value in given if option == "-include"],
+        flags=["-fvisibility=default"] * ("-fPIC" in last),  # a shared library must export
+    )
+    soc = find_soc(last.get("--npu-soc") or last.get("--npu-arch") or SOCS[0].name)
+    made = compile_file(Path(last["-c"]), options, soc.architecture)
+    shutil.copyfile(made.object, last["-o"])
+    if "-MF" in last:
+        files = (re.sub(r"([ #])", r"\\\1", file).replace("$", "$$") for file in made.files)
+        Path(last["-MF"]).write_bytes(os.fsencode(f"{last['-MT']}: {' '.join(files)}\n"))
+
+
+def _link(words: Sequence[str], is_program: bool) -> None:
+    given = list(_options(words))
+    target = Path(dict(given)["-o"])
+    inputs = [
+        os.path.abspath(word) if os.path.isfile(word) else word
+        for word, _ in given
+        if (os.path.isfile(word) or _LINKER_OPTION.match(word))
+        and not is_cann_library(word.removeprefix("-l"))
+        and "--dependency-file" not in word
+    ]
+    if is_program:
+        found = (built_for(Path(word).read_bytes()) for word in inputs if os.path.isfile(word))
+        library = link_program([], next(filter(None, found), None), flags=inputs)
+        _install(library, Path(f"{target}{LIBRARY_SUFFIX}"))
+        target.unlink(missing_ok=True)
+        target.write_bytes(shell_script("ascot", 'run $ASCOT_OPTIONS "$0" -- "$@"'))
+        target.chmod(0o755)
+    else:
+        _install(link([], flags=[*inputs, *_library_name(target)]), target)
+
+
+def _library_name(library: Path) -> list[str]:
+    if sys.platform == "darwin":
+        return [f"-Wl,-install_name,@rpath/{library.name}"]
+    return [f"-Wl,-soname,{library.name}"]
+
+
+def _install(built: Path, target: Path) -> None:
+    target.unlink(missing_ok=True)  # a running program may have it mapped
+    shutil.copy(built, target)
+
+
+def main(action: str, *words: str) -> int:
+    """Do one of compile, link, link-shared and link-cxx, and return the exit status."""
+    if action == "link-cxx":
+        split = words.index("--")
+        compiler, words = words[:split], words[split + 1 :]
+        files = [Path(word) for word, _ in _options(words) if os.path.isfile(word)]
+        if not any(b"ascot_host_call" in file.read_bytes() for file in files):
+            rest = (word for word in words if not is_cann_library(word.removeprefix("-l")))
+            return subprocess.run([*compiler, *rest], check=False).returncode
+    try:
+        if action == "compile":
+            _compile(words)
+        else:
+            _link(words, is_program=action != "link-shared")
+    except (ValueError, OSError) as error:
+        print(f"ascot: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
