@@ -45,7 +45,6 @@ CALLS = {
         lambda a, b, x: asc.abs(a, b),
         lambda a, b, x: asc.abs(a, x, 8),
         lambda a, b, x: asc.abs(a, halves(b), 8),
-        lambda a, b, x: asc.adds(a, a, b, 8),
         lambda a, b, x: asc.cast(a, halves(a), NONE, 128),
         lambda a, b, x: asc.select(a, b.reinterpret_cast(asc.uint8), a, a, SCALAR_MODE, 8),
         lambda a, b, x: asc.gather(a, a, offsets(0), 0, 8),
@@ -92,6 +91,7 @@ CALLS = {
         lambda a, b, x: twice("enque", "enque"),
     ],
     "unsupported": [
+        lambda a, b, x: asc.adds(a, a, b, 8),
         lambda a, b, x: asc.bitwise_not(*[a.reinterpret_cast(asc.int32)] * 2, 8),
         lambda a, b, x: asc.data_copy(a, x, asc.DataCopyParams(1, 1), object()),
         lambda a, b, x: asc.TQueBind(VECIN, VECIN, 1),

@@ -16,10 +16,8 @@ def of(dtype, slot=0):
 @pytest.mark.parametrize(
     ("call", "text"),
     [
-        (lambda: asc.cast(of(asc.float32), of(asc.int32, 1), NONE, 8), "has no cast"),
-        (lambda: asc.cast(of(asc.int8), of(asc.half, 1), NONE, 8), "has no cast"),
-        (lambda: asc.cast(of(asc.float32), of(asc.float64, 1), NONE, 8), "does not model"),
-        (lambda: asc.div(*[of(asc.int32)] * 3, 8), "does not model div for int32"),
+        (lambda: asc.cast(of(asc.int32), of(asc.float32, 1), NONE, 8), "has no cast"),
+        (lambda: asc.reciprocal(*[of(asc.int64)] * 2, 8), "does not model reciprocal for int64"),
         (lambda: asc.mul(*[of(asc.int8)] * 3, 8), "has no mul for int8"),
         (lambda: asc.duplicate(of(asc.int64), 1, 32, 1, 1, 8), "repeat form for 64-bit"),
     ],

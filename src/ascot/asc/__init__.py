@@ -8,6 +8,7 @@ from ascot.asc.dtypes import (
     float32,
     float64,
     half,
+    int4,
     int8,
     int16,
     int32,
@@ -21,6 +22,7 @@ from ascot.asc.dtypes import (
 from ascot.asc.enums import (
     CMPMODE,
     CacheLine,
+    DataFormat,
     DcciDst,
     GatherMaskMode,
     HardEvent,
@@ -31,6 +33,7 @@ from ascot.asc.enums import (
     RoundMode,
     SelMode,
     TPosition,
+    TransposeType,
 )
 from ascot.asc.kernels import ConstExpr, get_block_idx, get_block_num, jit, static_range
 from ascot.asc.memory import *  # noqa: F403
@@ -60,6 +63,7 @@ __all__ = [
     "DataCopyPadExtParams",
     "DataCopyPadParams",
     "DataCopyParams",
+    "DataFormat",
     "DataType",
     "DcciDst",
     "Field",
@@ -75,6 +79,7 @@ __all__ = [
     "Struct",
     "StructField",
     "TPosition",
+    "TransposeType",
     "UnaryRepeatParams",
     "adv",
     "bfloat16",
@@ -85,6 +90,7 @@ __all__ = [
     "get_block_idx",
     "get_block_num",
     "half",
+    "int4",
     "int8",
     "int16",
     "int32",

@@ -15,23 +15,27 @@ _NAMES = "float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 u
 class DataType:
     """An element type. `DataType("int32")` is `asc.int32`; NumPy and torch dtypes work too."""
 
-    __slots__ = ("assignable", "integral", "name", "numpy", "size")
+    __slots__ = ("assignable", "bits", "integral", "name", "numpy", "size")
     _known: ClassVar[dict[Any, DataType]] = {}
     name: str
     numpy: np.dtype[Any]
     size: int
+    bits: int
     integral: bool
     assignable: tuple[type, ...]  # the scalar types that NumPy stores as `as_element` would
 
     def __new__(cls, name: object) -> DataType:
         if isinstance(name, DataType):
             return name
+        if isinstance(name, str) and name == "int4":
+            return int4
         dtype = parse_dtype(name)
         if dtype not in cls._known:
             if dtype.name not in _NAMES.split():
                 raise TypeError(f"kernels have no {dtype}, only {_NAMES.replace(' ', ', ')}")
             self = cls._known[dtype] = super().__new__(cls)
             self.name, self.numpy, self.size = dtype.name, dtype, dtype.itemsize
+            self.bits = 8 * self.size
             self.integral = dtype.kind in "iu"
             self.assignable = (dtype.type, int) if self.integral else (dtype.type, float, int)
         return cls._known[dtype]
@@ -80,3 +84,8 @@ uint8 = DataType("uint8")
 uint16 = DataType("uint16")
 uint32 = DataType("uint32")
 uint64 = DataType("uint64")
+
+# Two of these share a byte, low half first. Only `cast` reads or writes them.
+int4: DataType = object.__new__(DataType)
+int4.name, int4.numpy, int4.size, int4.bits = "int4", uint8.numpy, 1, 4
+int4.integral, int4.assignable = True, ()

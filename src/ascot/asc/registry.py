@@ -26,9 +26,11 @@ INTEGERS = f"int8 uint8 {INT16} {INT32} int64 uint64"
 WORDS = f"{FLOATS} {INT16} {INT32}"
 ALL = f"{FLOATS} bfloat16 {INTEGERS}"
 
-C_TYPES = {"float16": "half", "bfloat16": "bfloat16_t", "float32": "float", "float64": "double"} | {
-    name: f"{name}_t" for name in INTEGERS.split()
-}
+C_TYPES = (
+    {"float16": "half", "bfloat16": "bfloat16_t", "float32": "float", "float64": "double"}
+    | {name: f"{name}_t" for name in INTEGERS.split()}
+    | {"int4": "int4b_t"}
+)
 
 
 def by_chip(a910b: str, a310p: str | None = None, a950: str | None = None) -> DtypesByChip:
@@ -76,7 +78,8 @@ class Entry:
     def _refuse(self, core: Core, wanted: str, dtypes: Sequence[str]) -> NoReturn:
         has = f" for {wanted}, only for {', '.join(dtypes)}" if dtypes else ""
         if core.architecture in self.partly:
-            core.fail("unsupported", f"The simulator does not model {self.api}{has}.")
+            where = has or f" on the {core.soc.family}"
+            core.fail("unsupported", f"The simulator does not model {self.api}{where}.")
         core.fail("unsupported", f"The {core.soc.family} has no {self.api}{has}.")
 
     def serve(self, form: str) -> Callable[..., Any]:

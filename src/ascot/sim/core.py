@@ -106,7 +106,7 @@ class Core:
         self.issue(V, name, cycles, conflict_cycles)  # type: ignore[arg-type]
 
     def scalar_waits_for_vector(self) -> None:
-        """Spend S's time until the current vector instruction is done, as reading its result does."""
+        """Make S wait for the current vector instruction, as reading its result does."""
         self.pipes.stall(S, V, self.instruction.tick)
 
     def _finding(self, kind: Kind, site: Site, message: str, fix: str) -> Finding:

@@ -77,7 +77,6 @@ def test_cast(source, target):
         ("uint8", "float32", "cast to float16 first"),
         ("int16", "int32", "no cast from int16 to int32"),
         ("float32", "bfloat16", "only with CAST_RINT"),
-        ("int32", "float16", "does not model"),
     ],
 )
 def test_casts_that_a_910b_lacks(source, target, text):

@@ -120,6 +120,17 @@ UNARY = {
 }
 
 
+FLUSHED_ON_A_950 = "div", "exp", "ln", "sqrt", "rsqrt", "reciprocal"
+
+
+def flushing(model, dtype):
+    def flush(x):
+        x = float(stored(x, dtype))
+        return math.copysign(0, x) if abs(x) < float(np.finfo(dtype.numpy).tiny) else x
+
+    return lambda *values: flush(model(*map(flush, values)))
+
+
 def draw_dtype(data, name, extent):
     """The 950 has the most dtypes. Only the count form takes the 8- and 64-bit ones."""
     dtypes = map(asc.DataType, DTYPES[find_soc("ascend950").architecture][name])
@@ -136,6 +147,8 @@ def test_arithmetic(name, data, extent, seed):
     dst, *sources = (sample(dtype, seed + i) for i in range(3 if name in BINARY else 2))
     scalars = [number(dst[0])] if name in WITH_SCALAR else []
     expected, model = dst.copy(), (BINARY | WITH_SCALAR | UNARY)[name]
+    if name in FLUSHED_ON_A_950:
+        model = flushing(model, dtype)
     for _, to, *places in walk(extent, *[dtype.size] * (1 + len(sources))):
         values = [number(source[at]) for source, at in zip(sources, places, strict=True)]
         expected[to] = stored(model(*values, *scalars), dtype)

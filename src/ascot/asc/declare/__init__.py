@@ -16,6 +16,7 @@ from ascot.asc.declare.parameters import (
     Scalar,
     Scratch,
     Struct,
+    Tensors,
     Words,
 )
 
@@ -36,6 +37,7 @@ __all__ = [
     "Scalar",
     "Scratch",
     "Struct",
+    "Tensors",
     "Words",
     "instruction",
     "per_lane",

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NoReturn
 
 from ascot.asc.context import API_DIRECTORY, scalar_of
-from ascot.asc.declare.parameters import REQUIRED, Dtype, Local, Out, Parameter, Scalar
+from ascot.asc.declare.parameters import REQUIRED, Dtype, Local, Out, Parameter, Scalar, Tensors
 from ascot.asc.dtypes import DataType
 from ascot.asc.registry import Entry
 from ascot.sim.core import Core
 from ascot.sim.findings import api
+from ascot.sim.soc import Architecture
 
 
 class Group:
@@ -30,7 +31,9 @@ class Form:
     """Parameters in Python's order.
 
     `cpp` names the C++ function's arguments, if their order differs. Each string in `template` is
-    one spelling of the C++ template's parameters. `returns` is the C type of the result.
+    one spelling of the C++ template's parameters. `returns` is the C type of the result. A form
+    that is `only` in one language is not generated for the other. If `chips` is given, only those
+    have the form.
     """
 
     def __init__(
@@ -40,7 +43,9 @@ class Form:
         template: Sequence[str] = (),
         returns: str = "",
         only: Literal["", "cpp", "python"] = "",
+        chips: Sequence[Architecture] = (),
     ) -> None:
+        self.items = items
         self.groups = [item for item in items if isinstance(item, Group)]
         self.everything = [
             each
@@ -50,6 +55,7 @@ class Form:
         self.parameters = [each for each in self.everything if not isinstance(each, Out)]
         self.outs = [each for each in self.everything if isinstance(each, Out)]
         self._cpp, self._template, self.returns, self.only = cpp, template, returns, only
+        self.chips = chips
 
     @functools.cached_property
     def by_name(self) -> dict[str, Parameter]:
@@ -115,6 +121,9 @@ class Form:
         names: dict[str, Any] = {"call": entry, "_meaning": meaning, "_scalar_of": scalar_of}
         names["_mismatch"] = functools.partial(_mismatch, entry)
         lines, size = self._checks(entry, names)
+        if self.chips:
+            names["_chips"], names["_lacks"] = self.chips, _lacks_form
+            lines.insert(0, "if core.architecture not in _chips: _lacks(core, call)")
         for group in self.groups:
             names[f"_{group.name}"] = group.read
             given = ", ".join([*(each.name for each in group.parameters), *group.also])
@@ -139,7 +148,7 @@ class Form:
         lines: list[str] = []
         first: dict[str, Parameter] = {}  # the parameter that fixes each type variable
         typed: list[Parameter] = [
-            each for each in self.parameters if isinstance(each, Local | Dtype)
+            each for each in self.parameters if isinstance(each, Local | Dtype | Tensors)
         ]
         for each in sorted(typed, key=lambda each: each.default is None):
             names[f"_read_{each.name}"] = each.read
@@ -167,7 +176,7 @@ class Form:
         if type(each) is Local and variable:
             names["_Local"] = each.tensor
             lines = [f"if type({name}) is not _Local: {lines[0]}"]
-        dtype = name if isinstance(each, Dtype) else f"{name}.dtype"
+        dtype = {Dtype: name, Tensors: f"{name}[0].dtype"}.get(type(each), f"{name}.dtype")
         if variable and first.setdefault(variable, each) is each:
             lines.append(f"{variable} = {dtype}")
         elif variable:
@@ -194,6 +203,10 @@ def _unless_absent(parameter: Parameter, lines: list[str]) -> list[str]:
     if parameter.default is not None:
         return lines
     return [f"if {parameter.name} is not None:", *(f"    {line}" for line in lines)]
+
+
+def _lacks_form(core: Core, entry: Entry) -> NoReturn:
+    core.fail("unsupported", f"The {core.soc.family} does not have this form of {entry.api}.")
 
 
 def _mismatch(

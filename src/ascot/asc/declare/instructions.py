@@ -39,6 +39,7 @@ class Instruction(Entry):
     forms: Sequence[Form]
     meaning: Function
     cost: Cost | None
+    table: str
 
     def issue(self, core: Core, repeats: float, width: int = 0, conflict_cycles: float = 0) -> None:
         """Start the instruction on the vector pipe, for `repeats` of `width` lanes each."""
@@ -150,13 +151,15 @@ def instruction(
     name: str = "",
     doc: str = "",
     module: str = "",
+    table: str = "",
 ) -> Callable[[Function], Function]:
     """Declare an instruction above its meaning, and put the public function in its place.
 
     The meaning's parameters are filled by name: `core`, `call` (the Instruction), the type
     variables, and the forms' parameters and groups. One that a form lacks is None, or its default.
     The instruction takes its `name`, `doc` and `module` from the meaning unless they are given.
-    The chips in `partly` have it for more dtypes than are modelled.
+    The chips in `partly` have it for more dtypes than are modelled. A `table` in Markdown ends
+    its reference entry.
     """
 
     def declare(meaning: Function) -> Function:
@@ -170,6 +173,7 @@ def instruction(
             aliases,
         )
         declared.forms, declared.meaning, declared.cost = forms, meaning, cycles
+        declared.table = table
         declared.function = _dispatcher(declared)
         ENTRIES[declared.name] = declared
         return declared.function

@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     default: Any  # None makes it optional, with a C++ overload that lacks it
     template: bool  # in C++ it is a template parameter
     in_cpp: bool  # False if only Python has it
+    shown: bool  # an export writes it even at its default, which CANN lacks
     aka: str  # another keyword for it
 
 
@@ -40,6 +41,7 @@ class Parameter:
         self.default = options.get("default", REQUIRED)
         self.template = options.get("template", False)
         self.in_cpp = options.get("in_cpp", True)
+        self.shown = options.get("shown", False)
         self.aka = options.get("aka", "")
 
     @property
@@ -210,14 +212,23 @@ class Struct(Parameter):
 
 
 class Words(Parameter):
-    """A C array of integers. `length` is a number, or the name of the parameter that holds it."""
+    """A C array of integers. `length` is a number, or the name of the parameter that holds it.
+
+    If it is `written`, the meaning gets the caller's own list.
+    """
 
     hint = "Sequence[int]"
 
     def __init__(
-        self, name: str, c_type: str, length: int | str, **options: Unpack[Options]
+        self,
+        name: str,
+        c_type: str,
+        length: int | str,
+        written: bool = False,
+        **options: Unpack[Options],
     ) -> None:
         super().__init__(name, **options)
+        self.written = written
         self.c_type, self.word_type, self.length = f"const {c_type}*", c_type, length
 
     @property
@@ -233,8 +244,35 @@ class Words(Parameter):
         if np.ndim(value) != 1 or (is_fixed and len(value) != self.length):
             message = f"{api(self.name)} must be {self.length} {dtype} words, got {value!r}."
             core.fail("invalid-argument", message)
+        if self.written:
+            return value
         limits, role = np.iinfo(dtype), f"A word of {api(self.name)}"
         return [integer(core, role, word, limits.min, limits.max) for word in value]
+
+
+class Tensors(Parameter):
+    """A C array of `length` tensors in UB, whose dtype is T."""
+
+    hint, c_type, dtype = "Sequence[LocalTensor]", "const LocalTensor<T>*", "T"
+
+    def __init__(self, name: str, length: int) -> None:
+        super().__init__(name)
+        self.length = length
+
+    @property
+    def sent(self) -> str:
+        return f"ascot::List<LocalTensor<T>>{{{self.c_name}, {self.length}}}"
+
+    def accepts(self, cls: type) -> bool:
+        return issubclass(cls, list | tuple)
+
+    def read(self, core: Core, value: Any) -> Any:
+        role = f"Each item of {api(self.name)}"
+        dtypes = {instance(core, role, each, LocalTensor).dtype for each in value}
+        if len(value) != self.length or len(dtypes) != 1:
+            message = f"{api(self.name)} must be {self.length} tensors of one dtype."
+            core.fail("invalid-argument", message)
+        return value
 
 
 class Dtype(Parameter):

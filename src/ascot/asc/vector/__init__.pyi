@@ -19,12 +19,62 @@ from ascot.asc.params import BrcbRepeatParams as BrcbRepeatParams
 from ascot.asc.params import CopyRepeatParams as CopyRepeatParams
 from ascot.asc.params import GatherMaskParams as GatherMaskParams
 from ascot.asc.params import UnaryRepeatParams as UnaryRepeatParams
+from ascot.asc.vector.dequantization import VdeqInfo as VdeqInfo
+from ascot.asc.vector.gathers import GatherRepeatParams as GatherRepeatParams
+from ascot.asc.vector.layouts import TransDataTo5HDParams as TransDataTo5HDParams
+from ascot.asc.vector.layouts import TransposeParamsExt as TransposeParamsExt
+from ascot.asc.vector.precision import DivAlgo as DivAlgo
+from ascot.asc.vector.precision import DivConfig as DivConfig
+from ascot.asc.vector.precision import ExpAlgo as ExpAlgo
+from ascot.asc.vector.precision import ExpConfig as ExpConfig
+from ascot.asc.vector.precision import LnAlgo as LnAlgo
+from ascot.asc.vector.precision import LnConfig as LnConfig
+from ascot.asc.vector.precision import ReciprocalAlgo as ReciprocalAlgo
+from ascot.asc.vector.precision import ReciprocalConfig as ReciprocalConfig
+from ascot.asc.vector.precision import RsqrtAlgo as RsqrtAlgo
+from ascot.asc.vector.precision import RsqrtConfig as RsqrtConfig
+from ascot.asc.vector.precision import SaturationMode as SaturationMode
+from ascot.asc.vector.precision import SqrtAlgo as SqrtAlgo
+from ascot.asc.vector.precision import SqrtConfig as SqrtConfig
+from ascot.asc.vector.scalar_operands import BinaryConfig as BinaryConfig
+from ascot.asc.vector.scalar_unit import get_data_block_size_in_bytes as get_data_block_size_in_bytes
+from ascot.asc.vector.scalar_unit import get_sub_block_idx as get_sub_block_idx
+from ascot.asc.vector.scalar_unit import get_sub_block_num as get_sub_block_num
+from ascot.asc.vector.scalar_unit import get_task_ratio as get_task_ratio
+from ascot.asc.vector.sorting import MrgSort4Info as MrgSort4Info
+from ascot.asc.vector.sorting import MrgSortSrcList as MrgSortSrcList
 
 __all__ = [
+    "BinaryConfig",
+    "DivAlgo",
+    "DivConfig",
+    "ExpAlgo",
+    "ExpConfig",
+    "GatherRepeatParams",
+    "LnAlgo",
+    "LnConfig",
+    "MrgSort4Info",
+    "MrgSortSrcList",
+    "ReciprocalAlgo",
+    "ReciprocalConfig",
+    "RsqrtAlgo",
+    "RsqrtConfig",
+    "SaturationMode",
+    "SqrtAlgo",
+    "SqrtConfig",
+    "TransDataTo5HDParams",
+    "TransposeParamsExt",
+    "VdeqInfo",
     "abs",
+    "abs_sub",
     "add",
+    "add_deq_relu",
+    "add_relu",
+    "add_relu_cast",
     "adds",
+    "ands",
     "axpy",
+    "bilinear_interpolation",
     "bitwise_and",
     "bitwise_not",
     "bitwise_or",
@@ -33,26 +83,59 @@ __all__ = [
     "block_reduce_sum",
     "brcb",
     "cast",
+    "cast_deq",
     "compare",
     "compare_scalar",
+    "concat",
     "copy",
+    "count_bits_cnt_same_as_sign_bit",
     "create_vec_index",
+    "de_interleave",
     "div",
+    "divs",
     "duplicate",
     "exp",
+    "exp_sub",
+    "extract",
+    "fused_mul_add",
+    "fused_mul_add_relu",
     "gather",
     "gather_mask",
+    "gatherb",
     "get_acc_val",
+    "get_cmp_mask",
+    "get_data_block_size_in_bytes",
+    "get_mrg_sort_result",
     "get_reduce_max_min_count",
+    "get_saturation_flag",
+    "get_sort_len",
+    "get_sort_offset",
+    "get_sub_block_idx",
+    "get_sub_block_num",
+    "get_system_cycle",
+    "get_task_ratio",
+    "init_soc_state",
+    "interleave",
     "leaky_relu",
     "ln",
     "max",
     "maxs",
     "min",
     "mins",
+    "mrg_sort",
+    "mrg_sort4",
     "mul",
+    "mul_add_dst",
+    "mul_cast",
+    "mull",
     "muls",
+    "muls_cast",
+    "neg",
+    "ors",
     "pair_reduce_sum",
+    "prelu",
+    "proposal_concat",
+    "proposal_extract",
     "reciprocal",
     "reduce_data_block",
     "reduce_max",
@@ -63,16 +146,32 @@ __all__ = [
     "relu",
     "repeat_reduce_sum",
     "reset_mask",
+    "rp_sort16",
     "rsqrt",
+    "scalar_cast",
+    "scalar_count_leading_zero",
+    "scalar_get_count_of_value",
+    "scalar_get_sff_value",
+    "scatter",
     "select",
+    "set_cmp_mask",
+    "set_deq_scale",
     "set_mask_count",
     "set_mask_norm",
+    "set_saturation_flag",
     "set_vector_mask",
     "shift_left",
     "shift_right",
+    "sort",
+    "sort32",
     "sqrt",
     "sub",
+    "sub_relu",
+    "sub_relu_cast",
+    "subs",
+    "trans_data_to_5hd",
     "transpose",
+    "truncate",
     "whole_reduce_max",
     "whole_reduce_min",
     "whole_reduce_sum",
@@ -85,6 +184,9 @@ def abs(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True
 def abs(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
     'dst = |src|.'
 
+def abs_sub(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    'dst = |src0 - src1|.'
+
 @overload
 def add(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
     'dst = src0 + src1.'
@@ -93,11 +195,63 @@ def add(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequ
     'dst = src0 + src1.'
 
 @overload
+def add_deq_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = relu((src0 + src1) * scale). A 910B needs the top 8 KB of UB left free for it.'
+@overload
+def add_deq_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = relu((src0 + src1) * scale). A 910B needs the top 8 KB of UB left free for it.'
+
+@overload
+def add_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 + src1).'
+@overload
+def add_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 + src1).'
+
+@overload
+def add_relu_cast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 + src1), cast with CAST_RINT.'
+@overload
+def add_relu_cast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 + src1), cast with CAST_RINT.'
+
+@overload
 def adds(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
     'dst = src + scalar.'
 @overload
 def adds(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
     'dst = src + scalar.'
+@overload
+def adds(dst: LocalTensor, left_scalar: Number, src: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src + scalar.'
+@overload
+def adds(dst: LocalTensor, left_scalar: Number, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src + scalar.'
+@overload
+def adds(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src + scalar.'
+@overload
+def adds(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src + scalar.'
+
+@overload
+def ands(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
+    'dst = src & scalar.'
+@overload
+def ands(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = src & scalar.'
+@overload
+def ands(dst: LocalTensor, left_scalar: Number, src: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src & scalar.'
+@overload
+def ands(dst: LocalTensor, left_scalar: Number, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src & scalar.'
+@overload
+def ands(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src & scalar.'
+@overload
+def ands(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src & scalar.'
 
 @overload
 def axpy(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
@@ -105,6 +259,9 @@ def axpy(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_
 @overload
 def axpy(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
     'dst += src * scalar.'
+
+def bilinear_interpolation(dst: LocalTensor, src0: LocalTensor, src0_offset: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], h_repeat: int, repeat_mode: bool, dst_blk_stride: int, v_r_offset: int, v_repeat: int, shared_tmp_buffer: LocalTensor) -> None:
+    'Gather rows of 8 blocks, multiply them by weights, and add each `h_repeat` rows together.'
 
 @overload
 def bitwise_and(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
@@ -147,10 +304,20 @@ def cast(dst: LocalTensor, src: LocalTensor, round_mode: RoundMode, mask: int | 
     "Convert `src` to dst's dtype. Integers saturate and take NaN as 0; floats overflow to inf."
 
 @overload
+def cast_deq(dst: LocalTensor, src: LocalTensor, count: int, is_vec_deq: bool = True, half_block: bool = True) -> None:
+    'dst = src * scale from int32, or src * scale + offset, saturated, from int16.'
+@overload
+def cast_deq(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, is_vec_deq: bool = True, half_block: bool = True) -> None:
+    'dst = src * scale from int32, or src * scale + offset, saturated, from int16.'
+
+@overload
 def compare(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, count: int, is_set_mask: bool = True) -> None:
     'Set bit i of `dst` to whether src0[i] and src1[i] are so related.'
 @overload
 def compare(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'Set bit i of `dst` to whether src0[i] and src1[i] are so related.'
+@overload
+def compare(src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
     'Set bit i of `dst` to whether src0[i] and src1[i] are so related.'
 
 @overload
@@ -160,8 +327,18 @@ def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1_scalar: Number, cmp
 def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1_scalar: Number, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
     'Set bit i of `dst` to whether src0[i] and the scalar are so related.'
 
+def concat(dst: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeat_time: int) -> None:
+    'Prepare 16 scores a repeat for `sort`, which on these chips takes them as they are.'
+
+@overload
 def copy(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_time: int, repeat_params: CopyRepeatParams, is_set_mask: bool = True) -> None:
     'Copy the lanes within UB.'
+@overload
+def copy(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'Copy the lanes within UB.'
+
+def count_bits_cnt_same_as_sign_bit(value_in: int) -> int:
+    'Return how many bits below the sign bit equal it, without a break. For 0 and -1 it is -1.'
 
 @overload
 def create_vec_index(dst: LocalTensor, first_value: Number, count: int) -> None:
@@ -171,28 +348,77 @@ def create_vec_index(dst: LocalTensor, first_value: Number, mask: int | Sequence
     'dst[i] = first_value + i, where i counts the masked lanes too.'
 
 @overload
-def div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
-    'dst = src0 / src1.'
+def de_interleave(dst0: LocalTensor, dst1: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    'Deal the elements of `src0`, and then of `src1`, to `dst0` and `dst1` in turn.'
 @overload
-def div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
-    'dst = src0 / src1.'
+def de_interleave(dst0: LocalTensor, dst1: LocalTensor, src0: LocalTensor, count: int) -> None:
+    'Deal the elements of `src0`, and then of `src1`, to `dst0` and `dst1` in turn.'
+
+@overload
+def div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: DivConfig = DivConfig()) -> None:
+    'dst = src0 / src1. An integer quotient is rounded towards zero.'
+@overload
+def div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True, config: DivConfig = DivConfig()) -> None:
+    'dst = src0 / src1. An integer quotient is rounded towards zero.'
+
+@overload
+def divs(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
+    'dst = src / scalar.'
+@overload
+def divs(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = src / scalar.'
+@overload
+def divs(dst: LocalTensor, left_scalar: Number, src: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src / scalar.'
+@overload
+def divs(dst: LocalTensor, left_scalar: Number, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src / scalar.'
+@overload
+def divs(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src / scalar.'
+@overload
+def divs(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src / scalar.'
 
 @overload
 def duplicate(dst: LocalTensor, scalar: Number, count: int) -> None:
-    'Fill the lanes with `scalar`.'
+    'Fill the lanes with `scalar`. A 950 also takes a tensor, and uses its first element.'
 @overload
 def duplicate(dst: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, dst_block_stride: int = 1, dst_repeat_stride: int = 8, is_set_mask: bool = True) -> None:
-    'Fill the lanes with `scalar`.'
+    'Fill the lanes with `scalar`. A 950 also takes a tensor, and uses its first element.'
 @overload
 def duplicate(dst: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
-    'Fill the lanes with `scalar`.'
+    'Fill the lanes with `scalar`. A 950 also takes a tensor, and uses its first element.'
+@overload
+def duplicate(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    'Fill the lanes with `scalar`. A 950 also takes a tensor, and uses its first element.'
 
 @overload
-def exp(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+def exp(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True, config: ExpConfig = ExpConfig()) -> None:
     'dst = e ** src.'
 @overload
-def exp(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+def exp(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: ExpConfig = ExpConfig()) -> None:
     'dst = e ** src.'
+
+def exp_sub(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = e ** (src0 - src1), where the difference is taken in float32.'
+
+def extract(dst_value: LocalTensor, dst_index: LocalTensor, src: LocalTensor, repeat_time: int) -> None:
+    'In each repeat, split 32 sorted items into their scores and their indices.'
+
+@overload
+def fused_mul_add(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = src0 * dst + src1.'
+@overload
+def fused_mul_add(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = src0 * dst + src1.'
+
+@overload
+def fused_mul_add_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 * dst + src1).'
+@overload
+def fused_mul_add_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 * dst + src1).'
 
 @overload
 def gather(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, src_base: int, count: int) -> None:
@@ -208,11 +434,38 @@ def gather_mask(dst: LocalTensor, src0: LocalTensor, src1_pattern: LocalTensor, 
 def gather_mask(dst: LocalTensor, src0: LocalTensor, src1_pattern: int, reduce_mode: bool, mask: int, params: GatherMaskParams, gather_mask_mode: GatherMaskMode = GatherMaskMode.DEFAULT) -> int:
     'Pack the elements of `src0` that the pattern keeps into `dst`, and return their number.'
 
+def gatherb(dst: LocalTensor, src0: LocalTensor, offset: LocalTensor, repeat_times: int, repeat_params: GatherRepeatParams) -> None:
+    'In each repeat, gather the 8 blocks of `src0` that start at the next 8 byte offsets.'
+
 def get_acc_val(dtype: DataType) -> Any:
     'Return the result of the last `reduce_sum`.'
 
+def get_cmp_mask(dst: LocalTensor) -> None:
+    'Store the 16 bytes of the compare register.'
+
+def get_mrg_sort_result() -> tuple[int, int, int, int]:
+    'Return how many items the last merge took from each of its four lists.'
+
 def get_reduce_max_min_count(dtype: DataType) -> tuple[Any, Any]:
     'Return the extreme over all repeats of the last reduction, and the bits of its index.'
+
+def get_saturation_flag(mode: SaturationMode) -> bool:
+    'Return what `set_saturation_flag` last chose for `mode`.'
+
+def get_sort_len(elem_count: int, dtype: DataType) -> int:
+    'Return how many elements of `dtype` hold this many sorted items.'
+
+def get_sort_offset(elem_offset: int, dtype: DataType) -> int:
+    'Return the element of `dtype` at which the sorted item with this number starts.'
+
+def get_system_cycle() -> int:
+    'Return a number that grows by one with each call. It is not a time: use `ascot profile`.'
+
+def init_soc_state() -> None:
+    'Put the mask, the atomic mode and the other modes back to how a kernel starts.'
+
+def interleave(dst0: LocalTensor, dst1: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    'Take elements from `src0` and `src1` in turn. The first `count` go to `dst0`.'
 
 @overload
 def leaky_relu(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
@@ -222,10 +475,10 @@ def leaky_relu(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | S
     'dst = src * scalar where src < 0, and src elsewhere.'
 
 @overload
-def ln(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+def ln(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True, config: LnConfig = LnConfig()) -> None:
     'dst = the natural logarithm of src.'
 @overload
-def ln(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+def ln(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: LnConfig = LnConfig()) -> None:
     'dst = the natural logarithm of src.'
 
 @overload
@@ -241,6 +494,18 @@ def maxs(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_
 @overload
 def maxs(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
     'dst = the greater of src and scalar. NaN wins, and -0 is less than +0.'
+@overload
+def maxs(dst: LocalTensor, left_scalar: Number, src: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = the greater of src and scalar. NaN wins, and -0 is less than +0.'
+@overload
+def maxs(dst: LocalTensor, left_scalar: Number, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = the greater of src and scalar. NaN wins, and -0 is less than +0.'
+@overload
+def maxs(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = the greater of src and scalar. NaN wins, and -0 is less than +0.'
+@overload
+def maxs(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = the greater of src and scalar. NaN wins, and -0 is less than +0.'
 
 @overload
 def min(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
@@ -255,6 +520,28 @@ def mins(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_
 @overload
 def mins(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
     'dst = the lesser of src and scalar. NaN wins, and -0 is less than +0.'
+@overload
+def mins(dst: LocalTensor, left_scalar: Number, src: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = the lesser of src and scalar. NaN wins, and -0 is less than +0.'
+@overload
+def mins(dst: LocalTensor, left_scalar: Number, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = the lesser of src and scalar. NaN wins, and -0 is less than +0.'
+@overload
+def mins(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = the lesser of src and scalar. NaN wins, and -0 is less than +0.'
+@overload
+def mins(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = the lesser of src and scalar. NaN wins, and -0 is less than +0.'
+
+@overload
+def mrg_sort(dst: LocalTensor, sort_list: MrgSortSrcList, params: MrgSort4Info) -> None:
+    "Merge up to four sorted lists. Each repeat moves on by the four lists' total length."
+@overload
+def mrg_sort(dst: LocalTensor, sort_list: MrgSortSrcList, element_count_list: Sequence[int], sorted_num: Sequence[int], valid_bit: int, repeat_time: int, is_exhausted_suspension: bool = False) -> None:
+    "Merge up to four sorted lists. Each repeat moves on by the four lists' total length."
+
+def mrg_sort4(dst: LocalTensor, src: MrgSortSrcList, params: MrgSort4Info) -> None:
+    'Merge up to four sorted lists of region proposals.'
 
 @overload
 def mul(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
@@ -264,20 +551,87 @@ def mul(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequ
     'dst = src0 * src1.'
 
 @overload
+def mul_add_dst(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst += src0 * src1.'
+@overload
+def mul_add_dst(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst += src0 * src1.'
+
+@overload
+def mul_cast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = src0 * src1, cast with CAST_RINT.'
+@overload
+def mul_cast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = src0 * src1, cast with CAST_RINT.'
+
+def mull(dst0: LocalTensor, dst1: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    'Multiply to 64 bits. The low half goes to `dst0`, and the high half to `dst1`.'
+
+@overload
 def muls(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
     'dst = src * scalar.'
 @overload
 def muls(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
     'dst = src * scalar.'
+@overload
+def muls(dst: LocalTensor, left_scalar: Number, src: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src * scalar.'
+@overload
+def muls(dst: LocalTensor, left_scalar: Number, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src * scalar.'
+@overload
+def muls(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src * scalar.'
+@overload
+def muls(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src * scalar.'
+
+@overload
+def muls_cast(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int) -> None:
+    'dst = src * scalar, cast with CAST_ROUND.'
+@overload
+def muls_cast(dst: LocalTensor, scalar: Number, src: LocalTensor, count: int) -> None:
+    'dst = src * scalar, cast with CAST_ROUND.'
+
+def neg(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    'dst = -src.'
+
+@overload
+def ors(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
+    'dst = src | scalar.'
+@overload
+def ors(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = src | scalar.'
+@overload
+def ors(dst: LocalTensor, left_scalar: Number, src: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src | scalar.'
+@overload
+def ors(dst: LocalTensor, left_scalar: Number, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src | scalar.'
+@overload
+def ors(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src | scalar.'
+@overload
+def ors(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src | scalar.'
 
 def pair_reduce_sum(dst: LocalTensor, src: LocalTensor, repeat_time: int, mask: int | Sequence[int], dst_rep_stride: int, src_blk_stride: int, src_rep_stride: int, is_set_mask: bool = True) -> None:
     'Store the sum of each two neighbouring lanes. `dst_rep_stride` counts 128 bytes.'
 
+def prelu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    'dst = src0 * src1 where src0 < 0, and src0 elsewhere.'
+
+def proposal_concat(dst: LocalTensor, src: LocalTensor, repeat_time: int, mode_number: int) -> None:
+    'In each repeat, store 16 elements in field `mode_number` of 16 region proposals.'
+
+def proposal_extract(dst: LocalTensor, src: LocalTensor, repeat_time: int, mode_number: int) -> None:
+    'In each repeat, take field `mode_number` of 16 region proposals.'
+
 @overload
-def reciprocal(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+def reciprocal(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True, config: ReciprocalConfig = ReciprocalConfig()) -> None:
     'dst = 1 / src.'
 @overload
-def reciprocal(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+def reciprocal(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: ReciprocalConfig = ReciprocalConfig()) -> None:
     'dst = 1 / src.'
 
 def reduce_data_block(reduce_type: ReduceType, dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_time: int, dst_rep_stride: int, src_blk_stride: int, src_rep_stride: int, is_set_mask: bool = True) -> None:
@@ -323,12 +677,34 @@ def repeat_reduce_sum(dst: LocalTensor, src: LocalTensor, repeat_time: int, mask
 def reset_mask() -> None:
     'Set every bit of the mask register. The mode does not change.'
 
+def rp_sort16(dst: LocalTensor, src: LocalTensor, repeat_time: int) -> None:
+    'In each repeat, sort 16 region proposals.'
+
 @overload
-def rsqrt(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+def rsqrt(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True, config: RsqrtConfig = RsqrtConfig()) -> None:
     'dst = 1 / sqrt(src).'
 @overload
-def rsqrt(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+def rsqrt(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: RsqrtConfig = RsqrtConfig()) -> None:
     'dst = 1 / sqrt(src).'
+
+def scalar_cast(value_in: Number, dtype: DataType, round_mode: RoundMode) -> Any:
+    'Convert a float32: to float16 with CAST_ODD, or to int32 with ROUND, CEIL, FLOOR or RINT.'
+
+def scalar_count_leading_zero(value_in: int) -> int:
+    'Return the number of zeros above the highest one of a 64-bit word.'
+
+def scalar_get_count_of_value(value_in: int, count_value: int) -> int:
+    "Return how many of a 64-bit word's bits equal `count_value`."
+
+def scalar_get_sff_value(value_in: int, count_value: int) -> int:
+    'Return the place of the lowest bit that equals `count_value`, or -1 if there is none.'
+
+@overload
+def scatter(dst: LocalTensor, src: LocalTensor, dst_offset: LocalTensor, dst_base: int, count: int) -> None:
+    'Store src[i] at byte `dst_base + dst_offset[i]` of `dst`.'
+@overload
+def scatter(dst: LocalTensor, src: LocalTensor, dst_offset: LocalTensor, dst_base: int, mask: int | Sequence[int], repeat_times: int, src_rep_stride: int) -> None:
+    'Store src[i] at byte `dst_base + dst_offset[i]` of `dst`.'
 
 @overload
 def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor, sel_mode: SelMode, count: int, is_set_mask: bool = True) -> None:
@@ -342,12 +718,34 @@ def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: Num
 @overload
 def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: Number, sel_mode: SelMode, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
     "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
+@overload
+def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: BinaryRepeatParams) -> None:
+    "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
+@overload
+def select(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_times: int, repeat_params: BinaryRepeatParams, sel_mode: SelMode) -> None:
+    "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
+
+def set_cmp_mask(src: LocalTensor) -> None:
+    'Load 16 bytes into the compare register, for the forms of `select` that have no mask.'
+
+@overload
+def set_deq_scale(scale: Number) -> None:
+    'Set the scale of later casts.'
+@overload
+def set_deq_scale(scale: Number, offset: int, sign_mode: bool) -> None:
+    'Set the scale of later casts.'
+@overload
+def set_deq_scale(vdeq: LocalTensor, vdeq_info: VdeqInfo) -> None:
+    'Set the scale of later casts.'
 
 def set_mask_count() -> None:
     'Make the mask a number of elements. Instructions then work out their own repeats.'
 
 def set_mask_norm() -> None:
     'Make the mask a bit for each lane of a repeat, which is the mode that a kernel starts in.'
+
+def set_saturation_flag(mode: SaturationMode, enable_sat: bool) -> None:
+    'Choose what happens to a result that does not fit.'
 
 @overload
 def set_vector_mask(length: int, dtype: DataType, mode: MaskMode = MaskMode.NORMAL) -> None:
@@ -358,23 +756,35 @@ def set_vector_mask(mask_high: int, mask_low: int, dtype: DataType, mode: MaskMo
 
 @overload
 def shift_left(dst: LocalTensor, src: LocalTensor, scalar: int, count: int, is_set_mask: bool = True) -> None:
-    'dst = src << scalar.'
+    'dst = src << scalar. A 950 also takes a tensor with an amount for each lane.'
 @overload
 def shift_left(dst: LocalTensor, src: LocalTensor, scalar: int, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
-    'dst = src << scalar.'
+    'dst = src << scalar. A 950 also takes a tensor with an amount for each lane.'
+@overload
+def shift_left(dst: LocalTensor, src: LocalTensor, amounts: LocalTensor, count: int) -> None:
+    'dst = src << scalar. A 950 also takes a tensor with an amount for each lane.'
 
 @overload
 def shift_right(dst: LocalTensor, src: LocalTensor, scalar: int, count: int, is_set_mask: bool = True) -> None:
-    'dst = src >> scalar. A signed element keeps its sign.'
+    'dst = src >> scalar. A signed element keeps its sign. A 950 also takes a tensor of amounts.'
 @overload
 def shift_right(dst: LocalTensor, src: LocalTensor, scalar: int, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, round_en: bool = False) -> None:
-    'dst = src >> scalar. A signed element keeps its sign.'
+    'dst = src >> scalar. A signed element keeps its sign. A 950 also takes a tensor of amounts.'
+@overload
+def shift_right(dst: LocalTensor, src: LocalTensor, amounts: LocalTensor, count: int) -> None:
+    'dst = src >> scalar. A signed element keeps its sign. A 950 also takes a tensor of amounts.'
+
+def sort(dst: LocalTensor, concat: LocalTensor, index: LocalTensor, tmp: LocalTensor, repeat_time: int, is_full_sort: bool = False) -> None:
+    'Sort each 32 scores with their indices, or with `is_full_sort`, all of them together.'
+
+def sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: int) -> None:
+    'In each repeat, pair 32 scores from `src0` with 32 indices from `src1`, and sort them.'
 
 @overload
-def sqrt(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+def sqrt(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True, config: SqrtConfig = SqrtConfig()) -> None:
     'dst = the square root of src.'
 @overload
-def sqrt(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+def sqrt(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: SqrtConfig = SqrtConfig()) -> None:
     'dst = the square root of src.'
 
 @overload
@@ -384,8 +794,58 @@ def sub(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_s
 def sub(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
     'dst = src0 - src1.'
 
+@overload
+def sub_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 - src1).'
+@overload
+def sub_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 - src1).'
+
+@overload
+def sub_relu_cast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 - src1), cast with CAST_RINT.'
+@overload
+def sub_relu_cast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = relu(src0 - src1), cast with CAST_RINT.'
+
+@overload
+def subs(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
+    'dst = src - scalar.'
+@overload
+def subs(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
+    'dst = src - scalar.'
+@overload
+def subs(dst: LocalTensor, left_scalar: Number, src: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src - scalar.'
+@overload
+def subs(dst: LocalTensor, left_scalar: Number, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src - scalar.'
+@overload
+def subs(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src - scalar.'
+@overload
+def subs(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src - scalar.'
+
+@overload
+def trans_data_to_5hd(dst_list: Sequence[LocalTensor], src_list: Sequence[LocalTensor], params: TransDataTo5HDParams) -> None:
+    'In each repeat, take one block from each of 16 sources, and store their transpose.'
+@overload
+def trans_data_to_5hd(dst_list: Sequence[int], src_list: Sequence[int], params: TransDataTo5HDParams, dtype: DataType) -> None:
+    'In each repeat, take one block from each of 16 sources, and store their transpose.'
+@overload
+def trans_data_to_5hd(dst: LocalTensor, src: LocalTensor, params: TransDataTo5HDParams, dtype: DataType) -> None:
+    'In each repeat, take one block from each of 16 sources, and store their transpose.'
+
+@overload
 def transpose(dst: LocalTensor, src: LocalTensor) -> None:
-    'Transpose a 16 by 16 matrix of 16-bit elements, in place if `dst` is `src`.'
+    'Transpose a 16 by 16 matrix of 16-bit elements, or change between NCHW and NHWC.'
+@overload
+def transpose(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, params: TransposeParamsExt) -> None:
+    'Transpose a 16 by 16 matrix of 16-bit elements, or change between NCHW and NHWC.'
+
+def truncate(dst: LocalTensor, src: LocalTensor, count: int, round_mode: RoundMode) -> None:
+    'Round to whole numbers of the same dtype, with RINT, FLOOR, CEIL, ROUND or TRUNC.'
 
 def whole_reduce_max(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_time: int, dst_rep_stride: int, src_blk_stride: int, src_rep_stride: int, order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX, is_set_mask: bool = True) -> None:
     "Store each repeat's maximum and its first lane, `dst_rep_stride` results apart."

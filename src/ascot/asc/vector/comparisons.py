@@ -1,4 +1,4 @@
-"""Comparisons, which give one bit for each lane, and `select`, which chooses by such bits."""
+"""Comparisons, which give one bit for each lane, and the compare register."""
 
 import operator
 from collections.abc import Callable
@@ -6,20 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from ascot.asc.declare import Bits, Choice, Form, Instruction, Scalar, instruction
-from ascot.asc.dtypes import int32
-from ascot.asc.enums import CMPMODE, SelMode
+from ascot.asc.declare import Bits, Choice, Form, Group, Instruction, Scalar, Struct, instruction
+from ascot.asc.dtypes import int32, uint8
+from ascot.asc.enums import CMPMODE
 from ascot.asc.memory.tensors import LocalTensor
+from ascot.asc.params import BinaryRepeatParams
 from ascot.asc.registry import ALL, FLOATS, by_chip
-from ascot.asc.vector.elementwise import BINARY_REPEATS, DST, SRC0, SRC1, UNARY_REPEATS
-from ascot.asc.vector.lanes import COUNT, Lanes
-from ascot.asc.vector.operands import Operand, check_overlap, destination, forbid_overlap
+from ascot.asc.vector.elementwise import BINARY_REPEATS, DST, SRC, SRC0, SRC1, UNARY_REPEATS
+from ascot.asc.vector.lanes import COUNT, LANE_MASK, SET_MASK, Lanes, masked_lanes, strides_reader
+from ascot.asc.vector.operands import Operand, check_overlap
 from ascot.asc.vector.patterns import dense
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
 from ascot.sim.soc import ARCH_950, REPEAT_BYTES
 
+_COMPARE_REGISTER, _REGISTER_BYTES = "compare register", 16
 _RELATIONS: dict[CMPMODE, Callable[[Any, Any], Array]] = {
     CMPMODE.LT: operator.lt,
     CMPMODE.GT: operator.gt,
@@ -65,7 +67,7 @@ def _compare(
     core: Core,
     call: Instruction,
     lanes: Lanes,
-    dst: LocalTensor,
+    dst: LocalTensor | None,
     src0: LocalTensor,
     src1: LocalTensor | None,
     src1_scalar: Any,
@@ -82,32 +84,51 @@ def _compare(
     call.issue(core, lanes.repeats)
     sources = (src0,) if src1 is None else (src0, src1)
     inputs = [Operand(core, src, lanes.pattern(i, dtype.size)) for i, src in enumerate(sources, 1)]
-    output = Operand(core, dst, dense(lanes.total // 8, lanes.width // 8), writes=True)
     arbitrary = np.zeros(lanes.total, bool)
-    if asked.strides and core.architecture is ARCH_950:  # only this one honours the mask
+    # Only a 950 honours the mask where there is a dst.
+    if asked.strides and (core.architecture is ARCH_950 or dst is None):
         arbitrary[:] = True
         arbitrary[asked.positions()] = False
     for operand in inputs:
-        check_overlap(core, output, operand, shrinks=True)
         arbitrary |= operand.marks != 0
     other = src1_scalar if src1 is None else inputs[1].values
-    output.store(pack(_relation(core, cmp_mode, inputs[0].values, other)), pack(arbitrary))
+    bits = pack(_relation(core, cmp_mode, inputs[0].values, other)), pack(arbitrary)
+    if dst is None:
+        register = np.zeros((2, _REGISTER_BYTES), np.uint8)
+        register[:, : lanes.width // 8] = [each[-lanes.width // 8 :] for each in bits]
+        core.registers[_COMPARE_REGISTER] = tuple(register)
+        return
+    output = Operand(core, dst, dense(lanes.total // 8, lanes.width // 8), writes=True)
+    for operand in inputs:
+        check_overlap(core, output, operand, shrinks=True)
+    output.store(*bits)
 
 
+_read_strides = strides_reader(BinaryRepeatParams)
+
+
+def _one_repeat(core: Core, size: int, mask: Any, params: Any, is_set_mask: Any) -> Lanes:
+    return masked_lanes(core, size, mask, 1, _read_strides(core, params), 1, is_set_mask)
+
+
+_ONE_REPEAT = Group(
+    "lanes", _one_repeat, LANE_MASK, Struct("repeat_params", BinaryRepeatParams), SET_MASK
+)
 _RESULT, _RELATION = Bits("dst", "U"), Choice("cmp_mode", CMPMODE)
-_COMPARED = by_chip(f"{FLOATS} int32", FLOATS, ALL)
+_COMPARED = by_chip(f"{FLOATS} int32", FLOATS, f"{ALL} float64")
 _SOURCE_TYPE_FIRST = ["T, U, is_set_mask"]
 
 compare = instruction(
     "Compare",
     Form(_RESULT, SRC0, SRC1, _RELATION, COUNT, template=["T, U"]),
     Form(_RESULT, SRC0, SRC1, _RELATION, BINARY_REPEATS, template=_SOURCE_TYPE_FIRST),
+    Form(SRC0, SRC1, _RELATION, _ONE_REPEAT),
     dtypes=_COMPARED,
-    partly=[ARCH_950],
     name="compare",
     doc="""Set bit i of `dst` to whether src0[i] and src1[i] are so related.
 
     With a NaN no relation holds, except for NE on a 950. Only whole repeats are compared.
+    The form with no `dst` compares one repeat, and leaves its bits in the compare register.
     """,
 )(_compare)
 
@@ -118,7 +139,6 @@ compare_scalar = instruction(
         _RESULT, SRC0, Scalar("src1_scalar"), _RELATION, UNARY_REPEATS, template=_SOURCE_TYPE_FIRST
     ),
     dtypes=_COMPARED,
-    partly=[ARCH_950],
     aliases=["Compares"],
     name="compare_scalar",
     doc="""Set bit i of `dst` to whether src0[i] and the scalar are so related.
@@ -128,54 +148,31 @@ compare_scalar = instruction(
 )(_compare)
 
 
-@instruction(
-    "Select",
-    *(
-        Form(DST, Bits("sel_mask", "U"), SRC0, other, Choice("sel_mode", SelMode), extent)
-        for other in (SRC1, Scalar("src1"))
-        for extent in (COUNT, BINARY_REPEATS)
-    ),
-    dtypes=by_chip(FLOATS, a950=ALL),
-)
-def select(
-    core: Core,
-    call: Instruction,
-    lanes: Lanes,
-    dst: LocalTensor,
-    sel_mask: LocalTensor,
-    src0: LocalTensor,
-    src1: Any,
-    sel_mode: SelMode,
-) -> None:
-    """dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."""
-    mode, size = sel_mode, dst.dtype.size
-    with_scalar = not isinstance(src1, LocalTensor)
-    if with_scalar != (mode is SelMode.VSEL_TENSOR_SCALAR_MODE):
-        wanted = "a tensor" if with_scalar else "a scalar"
-        core.fail("invalid-argument", f"With {mode.name}, src1 must be {wanted}.")
-    if not lanes.total:
-        return
-    where: slice | Array = lanes.positions() if lanes.strides else slice(lanes.total)
-    bit_count = lanes.total if isinstance(where, slice) else int(where[-1]) + 1
-    if mode is SelMode.VSEL_CMPMASK_SPR:
-        bit_count = min(bit_count, lanes.width)
-    else:
-        core.require_free_ub(core.architecture.select_ub_bytes, call.api)
+def compare_register(core: Core, call: Instruction) -> tuple[Array, Array]:
+    """Return the compare register's bytes and their marks."""
+    if _COMPARE_REGISTER not in core.registers:
+        core.fail(
+            "uninitialized",
+            f"{call.api} reads the compare register, which the kernel has not written.",
+            f"call {api('set_cmp_mask')}, or {api('compare')} with no dst, first.",
+        )
+    register: tuple[Array, Array] = core.registers[_COMPARE_REGISTER]
+    return register
 
-    call.issue(core, lanes.repeats)
-    bits = Operand(core, sel_mask, dense(-(-bit_count // 8)))
-    inputs = [
-        Operand(core, src, lanes.pattern(number, size))
-        for number, src in enumerate((src0,) if with_scalar else (src0, src1), 1)
-    ]
-    output = destination(core, dst, lanes)
-    forbid_overlap(core, output, bits, api("sel_mask"))
-    for operand in inputs:
-        check_overlap(core, output, operand)
-    if mode is SelMode.VSEL_CMPMASK_SPR:
-        where = lanes.positions() % lanes.width
-    chosen = unpack(bits.values)[where]
-    other, other_marks = (src1, 0) if with_scalar else (inputs[1].values, inputs[1].marks)
-    marks = np.where(chosen, inputs[0].marks, other_marks)
-    marks[unpack(bits.marks)[where]] = np.iinfo(marks.dtype).max
-    output.store(np.where(chosen, inputs[0].values, other), marks)
+
+@instruction("GetCmpMask", Form(DST))
+def get_cmp_mask(core: Core, call: Instruction, dst: LocalTensor) -> None:
+    """Store the 16 bytes of the compare register."""
+    register = compare_register(core, call)
+    call.issue(core, 1)
+    octets = dst.reinterpret_cast(uint8)
+    Operand(core, octets, dense(_REGISTER_BYTES), True, _REGISTER_BYTES).store(*register)
+
+
+@instruction("SetCmpMask", Form(SRC))
+def set_cmp_mask(core: Core, call: Instruction, src: LocalTensor) -> None:
+    """Load 16 bytes into the compare register, for the forms of `select` that have no mask."""
+    call.issue(core, 1)
+    octets = src.reinterpret_cast(uint8)
+    source = Operand(core, octets, dense(_REGISTER_BYTES), False, _REGISTER_BYTES)
+    core.registers[_COMPARE_REGISTER] = source.values.copy(), source.marks.copy()

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascot.asc.declare import Form, Instruction, Local, Scalar, instruction
+from ascot.asc.declare import Form, Instruction, Local, Scalar, Struct, instruction
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import BinaryRepeatParams, UnaryRepeatParams
-from ascot.asc.vector.lanes import COUNT, COUNT_OR_REGISTER, Lanes, repeats
+from ascot.asc.vector.lanes import COUNT, COUNT_OR_REGISTER, PLAIN_COUNT, Lanes, repeats
 from ascot.asc.vector.operands import Operand, check_finite, check_overlap, destination
+from ascot.asc.vector.precision import flushed, flushes_subnormals, settled
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 
@@ -24,6 +25,17 @@ WITH_SCALAR = (
     Form(DST, SRC, Scalar("scalar"), COUNT_OR_REGISTER, template=SCALAR_TEMPLATES),
     Form(DST, SRC, Scalar("scalar"), UNARY_REPEATS, template=SCALAR_TEMPLATES),
 )
+BINARY_COUNT = (Form(DST, SRC0, SRC1, PLAIN_COUNT),)
+# The sources' dtype may differ from dst's.
+MIXED = tuple(
+    Form(DST, Local("src0", "U"), Local("src1", "U"), extent) for extent in (COUNT, BINARY_REPEATS)
+)
+
+
+def configurable(forms: Sequence[Form], config: type) -> list[Form]:
+    """Add the template argument that chooses a 950's algorithm to each of `forms`."""
+    last = Struct("config", config, default=config(), template=True)
+    return [Form(*form.items, last) for form in forms]
 
 
 class Operation(NamedTuple):
@@ -47,12 +59,17 @@ def lanewise(
     trace: Callable[..., Array] | None = None,
     accumulates: bool = False,
     reads_dst: bool = False,
+    converts: bool = False,
     **declaration: Any,
 ) -> Callable[[Callable[..., Any]], Callable[..., None]]:
-    """Declare a lane-wise instruction above a NumPy function of its sources and its scalar."""
+    """Declare a lane-wise instruction above a NumPy function of its sources and its scalar.
+
+    One that `converts` is given dst's NumPy dtype last.
+    """
 
     def declare(compute: Callable[..., Any]) -> Callable[..., None]:
-        operation = Operation(compute, trace, accumulates, reads_dst)
+        plain = Operation(compute, trace, accumulates, reads_dst)
+        flushing = plain._replace(compute=lambda *xs: flushed(compute(*map(flushed, xs))))
 
         def meaning(
             core: Core,
@@ -63,9 +80,15 @@ def lanewise(
             src0: LocalTensor,
             src1: LocalTensor,
             scalar: Any,
+            config: Any,
         ) -> None:
-            sources = (src0, src1) if src is None else (src,)
-            apply(core, call, operation, lanes, dst, sources, () if scalar is None else (scalar,))
+            operation = flushing if config and flushes_subnormals(core, config) else plain
+            scalars: tuple[Any, ...] = () if scalar is None else (scalar,)
+            if converts:
+                scalars += (dst.dtype.numpy,)
+            apply(
+                core, call, operation, lanes, dst, (src0, src1) if src is None else (src,), scalars
+            )
 
         declaration.update(name=compute.__name__, doc=compute.__doc__, module=compute.__module__)
         return instruction(c_name, *forms, **declaration)(meaning)
@@ -99,14 +122,16 @@ def apply(
             accumulates = operation.accumulates and operand is inputs[-1] and bool(lanes.strides)
             chained |= check_overlap(core, output, operand, output.size < operand.size, accumulates)
     if chained:
-        _run_repeat_by_repeat(operation, lanes, output, inputs, scalars)
+        _run_repeat_by_repeat(core, operation, lanes, output, inputs, scalars)
     else:
-        _run(operation, output, inputs, scalars)
+        _run(core, operation, output, inputs, scalars)
     if not operation.trace:
         check_finite(core, output)
 
 
-def _run(operation: Operation, output: Operand, inputs: list[Operand], scalars: Any) -> None:
+def _run(
+    core: Core, operation: Operation, output: Operand, inputs: list[Operand], scalars: Any
+) -> None:
     values = [operand.values for operand in inputs]
     marks = [operand.marks for operand in inputs]
     result_marks: Any = 0
@@ -115,15 +140,21 @@ def _run(operation: Operation, output: Operand, inputs: list[Operand], scalars: 
             result_marks = operation.trace(*marks, *values, *scalars)
         else:
             result_marks = np.logical_or.reduce([lane_marks != 0 for lane_marks in marks])
-    output.store(operation.compute(*values, *scalars), result_marks)
+    result = operation.compute(*values, *scalars)
+    output.store(result if operation.trace else settled(core, result), result_marks)
 
 
 def _run_repeat_by_repeat(
-    operation: Operation, lanes: Lanes, output: Operand, inputs: list[Operand], scalars: Any
+    core: Core,
+    operation: Operation,
+    lanes: Lanes,
+    output: Operand,
+    inputs: list[Operand],
+    scalars: Any,
 ) -> None:
     elements = {operand: operand.elements() for operand in (output, *inputs)}
-    step = lanes.mask.bit_count()
+    step = lanes.lanes_in_a_repeat
     for start in range(0, lanes.total, step):
         for operand, everything in elements.items():
             operand.where = everything[start : start + step]
-        _run(operation, output, inputs, scalars)
+        _run(core, operation, output, inputs, scalars)

@@ -2,17 +2,16 @@
 
 from typing import Any
 
-import numpy as np
-
 from ascot.asc.context import integer
 from ascot.asc.declare import Form, Group, Instruction, Int, Local, Scalar, Struct, instruction
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import UINT8, UINT16, BrcbRepeatParams, CopyRepeatParams, checked
-from ascot.asc.registry import ALL, FLOATS, INT16, WORDS, by_chip
+from ascot.asc.registry import ALL, FLOATS, WORDS, by_chip
 from ascot.asc.vector.elementwise import DST, SRC, Operation, apply
 from ascot.asc.vector.lanes import (
     BLOCKS_PER_REPEAT,
     COUNT,
+    COUNT_OR_REGISTER,
     LANE_MASK,
     PLAIN_COUNT,
     SET_MASK,
@@ -20,13 +19,11 @@ from ascot.asc.vector.lanes import (
     masked_lanes,
     repeats,
 )
-from ascot.asc.vector.operands import Operand, check_overlap, destination, forbid_overlap
+from ascot.asc.vector.operands import Operand, destination, forbid_overlap
 from ascot.asc.vector.patterns import dense
 from ascot.sim.core import Core
 from ascot.sim.findings import api
 from ascot.sim.soc import ARCH_310P, ARCH_950, BLOCK_BYTES, REPEAT_BYTES
-
-_TRANSPOSE_SIDE = 16
 
 COPY = Operation(lambda x: x, lambda marks, x: marks)
 
@@ -54,13 +51,26 @@ _FILLED = (
     Form(DST, Scalar("scalar"), PLAIN_COUNT),
     Form(DST, Scalar("scalar"), Group("lanes", _filled_lanes, *_FILLED, SET_MASK)),
     Form(DST, Scalar("scalar"), COUNT, only="python"),
+    Form(DST, SRC, PLAIN_COUNT, chips=[ARCH_950]),
     dtypes=by_chip(f"{WORDS} bfloat16", a950=ALL),
 )
-def duplicate(core: Core, call: Instruction, lanes: Lanes, dst: LocalTensor, scalar: Any) -> None:
-    """Fill the lanes with `scalar`."""
-    if lanes.total:
-        call.issue(core, lanes.repeats)
-        destination(core, dst, lanes).store(scalar)
+def duplicate(
+    core: Core,
+    call: Instruction,
+    lanes: Lanes,
+    dst: LocalTensor,
+    scalar: Any,
+    src: LocalTensor | None,
+) -> None:
+    """Fill the lanes with `scalar`. A 950 also takes a tensor, and uses its first element."""
+    if not lanes.total:
+        return
+    call.issue(core, lanes.repeats)
+    marks = 0
+    if src is not None:
+        element = Operand(core, src, dense(1), False, src.dtype.size)
+        scalar, marks = element.values[0], element.marks[0]
+    destination(core, dst, lanes).store(scalar, marks)
 
 
 @instruction(
@@ -82,8 +92,8 @@ def create_vec_index(
 @instruction(
     "Copy",
     Form(DST, SRC, repeats(CopyRepeatParams, "repeat_time")),
-    dtypes=by_chip(f"{WORDS} bfloat16", ""),
-    partly=[ARCH_950],
+    Form(DST, SRC, COUNT_OR_REGISTER, chips=[ARCH_950]),
+    dtypes=by_chip(f"{WORDS} bfloat16", "", ALL),
 )
 def copy(core: Core, call: Instruction, lanes: Lanes, dst: LocalTensor, src: LocalTensor) -> None:
     """Copy the lanes within UB."""
@@ -105,8 +115,12 @@ def brcb(
     repeat_times: int,
     repeat_params: BrcbRepeatParams,
 ) -> None:
-    """In each repeat, take the next 8 elements of `src0` and fill one block with each."""
-    size, strides = dst.dtype.size, checked(core, repeat_params)
+    """In each repeat, take the next 8 elements of `src0` and fill one block with each.
+
+    A block stride of 0 counts as 1.
+    """
+    size, (block_stride, repeat_stride) = dst.dtype.size, checked(core, repeat_params)
+    strides = block_stride or 1, repeat_stride
     lanes = Lanes(0, REPEAT_BYTES // size, repeat_times, strides=strides).unmasked()
     if not lanes.total:
         return
@@ -118,14 +132,3 @@ def brcb(
     forbid_overlap(core, output, source, "src0")
     per_block = BLOCK_BYTES // size
     output.store(source.values.repeat(per_block), source.marks.repeat(per_block))
-
-
-@instruction("Transpose", Form(DST, SRC), dtypes=by_chip(f"float16 {INT16}"))
-def transpose(core: Core, call: Instruction, dst: LocalTensor, src: LocalTensor) -> None:
-    """Transpose a 16 by 16 matrix of 16-bit elements, in place if `dst` is `src`."""
-    call.issue(core, 2)
-    pattern = dense(_TRANSPOSE_SIDE**2)
-    source, output = Operand(core, src, pattern), Operand(core, dst, pattern, writes=True)
-    check_overlap(core, output, source)
-    order = np.arange(_TRANSPOSE_SIDE**2).reshape(_TRANSPOSE_SIDE, -1).T.ravel()
-    output.store(source.values[order], source.marks[order])

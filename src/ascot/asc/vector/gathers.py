@@ -1,49 +1,42 @@
-"""Gathers: by byte offsets, and by a pattern of bits."""
+"""Gathers and scatters, by byte offsets."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ascot.asc.context import integer
 from ascot.asc.declare import (
-    Choice,
     Flag,
     Form,
     Group,
     Instruction,
     Int,
     Local,
-    Out,
+    Scratch,
     Struct,
     instruction,
     per_lane,
     per_repeat,
 )
-from ascot.asc.dtypes import uint8, uint16, uint32
-from ascot.asc.enums import GatherMaskMode
+from ascot.asc.dtypes import uint32
 from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor
-from ascot.asc.params import UINT16, UINT32, GatherMaskParams, checked
-from ascot.asc.registry import ALL, WORDS, by_chip
-from ascot.asc.vector.comparisons import unpack
-from ascot.asc.vector.elementwise import DST, SRC, SRC0
+from ascot.asc.params import UINT8, UINT16, UINT32, Record, checked
+from ascot.asc.registry import ALL, WORDS, by_chip, record
+from ascot.asc.vector.elementwise import DST, SRC, SRC0, SRC1
 from ascot.asc.vector.lanes import (
     BLOCKS_PER_REPEAT,
     LANE_MASK,
-    MAX_LANES,
     PLAIN_COUNT,
     Lanes,
     masked_lanes,
 )
 from ascot.asc.vector.operands import Operand, check_overlap, destination, forbid_overlap
-from ascot.asc.vector.patterns import Pattern, dense, scattered, strided
+from ascot.asc.vector.patterns import dense, scattered
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
-from ascot.sim.soc import ARCH_310P, ARCH_950, BLOCK_BYTES, REPEAT_BYTES
-
-# fixed pattern -> (period, phase) of the lanes that it keeps
-_FIXED_PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
-_KEEP_ALL = 7
+from ascot.sim.soc import ARCH_910B, ARCH_950, BLOCK_BYTES, REPEAT_BYTES
 
 
 def _gathered_lanes(core: Core, size: int, mask: Any, times: Any, stride: Any) -> Lanes:
@@ -51,6 +44,17 @@ def _gathered_lanes(core: Core, size: int, mask: Any, times: Any, stride: Any) -
     stride = integer(core, api("dst_rep_stride"), stride, 0, UINT16)
     strides = 1, 1, stride, REPEAT_BYTES // size * uint32.size // BLOCK_BYTES
     return masked_lanes(core, size, mask, times, strides)
+
+
+def _elements(core: Core, call: Instruction, offsets: Array, base: int, size: int) -> Array:
+    """Turn byte offsets into the numbers of elements of `size` bytes."""
+    addresses = offsets.astype(np.int64) + base
+    if (odd := addresses[addresses % size != 0]).size:
+        message = f"{call.api}'s byte offset {odd[0]} is not a multiple of {size}."
+        core.fail("misaligned", message, "multiply element indices by the element size.")
+    if core.architecture is ARCH_950 and size < uint32.size:
+        integer(core, "Each offset", offsets.max(initial=0), 0, (size << 16) - 1)
+    return addresses // size
 
 
 _GATHERED = DST, SRC, Local("src_offset", uint32), Int("src_base", 0, UINT32)
@@ -80,13 +84,8 @@ def gather(
     call.issue(core, lanes.repeats, lanes.width)
     offsets = Operand(core, src_offset, lanes.pattern(1, uint32.size))
     known = offsets.marks == 0  # an arbitrary offset gives an arbitrary lane
-    addresses = offsets.values[known].astype(np.int64) + src_base
-    if (odd := addresses[addresses % size != 0]).size:
-        message = f"{call.api}'s byte offset {odd[0]} is not a multiple of {size}."
-        core.fail("misaligned", message, "multiply element indices by the element size.")
-    if core.architecture is ARCH_950 and size < uint32.size:
-        integer(core, "Each offset", offsets.values[known].max(initial=0), 0, (size << 16) - 1)
-    source = Operand(core, src, scattered(addresses // size)) if addresses.size else None
+    elements = _elements(core, call, offsets.values[known], src_base, size)
+    source = Operand(core, src, scattered(elements)) if elements.size else None
     output = destination(core, dst, lanes)
     check_overlap(core, output, offsets, shrinks=size < uint32.size)
     values = np.zeros(lanes.total, dst.dtype.numpy)
@@ -97,98 +96,160 @@ def gather(
     output.store(values, marks)
 
 
-def _kept_by_tensor(
-    core: Core, pattern: LocalTensor, size: int, lanes: Pattern, repeat_bytes: int
-) -> tuple[Array, Operand]:
-    Local("src1_pattern", uint16 if size == 2 else uint32).read(core, pattern)
-    repeat, lane = np.divmod(np.arange(lanes.lanes), lanes.per_repeat)
-    octets = scattered(repeat * repeat_bytes + lane // 8)
-    bits = Operand(core, pattern.reinterpret_cast(uint8), octets)
-    bit = np.arange(lanes.lanes) * 8 + lane % 8
-    if unpack(bits.marks)[bit].any():
-        message = f"The pattern has bits of {pattern.buffer.label} that were never written."
-        core.fail("uninitialized", message, UNWRITTEN_FIX)
-    return unpack(bits.values)[bit], bits
+def _scattered_lanes(core: Core, size: int, mask: Any, times: Any, stride: Any) -> Lanes:
+    return _gathered_lanes(
+        core, size, mask, times, integer(core, api("src_rep_stride"), stride, 0, UINT8)
+    )
 
 
-def _kept_by_number(core: Core, pattern: Any, lanes: Pattern) -> Array:
-    number = integer(core, "A fixed src1_pattern", pattern, 1, _KEEP_ALL)
-    if number == _KEEP_ALL and core.architecture is ARCH_310P:
-        core.fail("unsupported", f"The {core.soc.family} has no fixed pattern {_KEEP_ALL}.")
-    period, phase = _FIXED_PATTERNS[number]
-    kept: Array = np.arange(lanes.lanes) % lanes.per_repeat % period == phase
-    return kept
+_SCATTERED = DST, SRC, Local("dst_offset", uint32), Int("dst_base", 0, UINT32)
 
 
 @instruction(
-    "GatherMask",
-    *(
-        Form(
-            DST,
-            SRC0,
-            pattern,
-            Flag("reduce_mode"),
-            Int("mask", -(2**63), 2**63 - 1),
-            Struct("params", GatherMaskParams),
-            Choice(
-                "gather_mask_mode", GatherMaskMode, default=GatherMaskMode.DEFAULT, template=True
-            ),
-            Out("kept_count", "uint64_t"),
-        )
-        for pattern in (Local("src1_pattern", "U"), Int("src1_pattern"))
+    "Scatter",
+    Form(*_SCATTERED, PLAIN_COUNT),
+    Form(*_SCATTERED, Group("lanes", _scattered_lanes, *_REPEATS[:2], Int("src_rep_stride"))),
+    dtypes=by_chip("", "float16 float32 uint16 uint32", ALL),
+    cycles=per_lane(1 / 5),
+)
+def scatter(
+    core: Core,
+    call: Instruction,
+    lanes: Lanes,
+    dst: LocalTensor,
+    src: LocalTensor,
+    dst_offset: LocalTensor,
+    dst_base: int,
+) -> None:
+    """Store src[i] at byte `dst_base + dst_offset[i]` of `dst`.
+
+    An element that several lanes are stored in is left with an arbitrary value.
+    """
+    if not lanes.total:
+        return
+    call.issue(core, lanes.repeats, lanes.width)
+    offsets = Operand(core, dst_offset, lanes.pattern(1, uint32.size))
+    if offsets.marks.any():
+        message = f"{call.api} stores at offsets that were never written."
+        core.fail("uninitialized", message, UNWRITTEN_FIX)
+    source = Operand(core, src, lanes.pattern(0, src.dtype.size))
+    elements = _elements(core, call, offsets.values, dst_base, dst.dtype.size)
+    output = Operand(core, dst, scattered(elements), True)
+    forbid_overlap(core, output, source, "src")
+    marks = source.marks.copy()
+    marks[np.bincount(elements)[elements] > 1] = np.iinfo(marks.dtype).max
+    output.store(source.values, marks)
+
+
+@record()
+@dataclass(slots=True)
+class GatherRepeatParams(Record):
+    """The destination strides of `gatherb`, in blocks. A block stride of 0 counts as 1."""
+
+    limits = (UINT8, UINT8)
+    dst_blk_stride: int = 1
+    dst_rep_stride: int = 8
+
+
+def _gathered_blocks(
+    core: Core, call: Instruction, src: LocalTensor, offset: LocalTensor, blocks: int
+) -> Operand:
+    """Return the elements of the blocks of `src` that start at these byte offsets."""
+    offsets = Operand(core, offset, dense(blocks))
+    if offsets.marks.any():
+        message = f"{call.api} reads at offsets that were never written."
+        core.fail("uninitialized", message, UNWRITTEN_FIX)
+    per_block = BLOCK_BYTES // src.dtype.size
+    starts = _elements(core, call, offsets.values, 0, BLOCK_BYTES) * per_block
+    return Operand(core, src, scattered(starts[:, None] + np.arange(per_block)))
+
+
+@instruction(
+    "Gatherb",
+    Form(
+        DST,
+        SRC0,
+        Local("offset", uint32),
+        Int("repeat_times", 0, UINT8),
+        Struct("repeat_params", GatherRepeatParams),
     ),
-    dtypes=by_chip(f"{WORDS} bfloat16", WORDS),
-    partly=[ARCH_950],
+    dtypes=by_chip("uint16 uint32", "", ALL),
     cycles=per_repeat(2),
 )
-def gather_mask(
+def gatherb(
     core: Core,
     call: Instruction,
     dst: LocalTensor,
     src0: LocalTensor,
-    src1_pattern: LocalTensor | int,
-    reduce_mode: bool,
-    mask: int,
-    params: GatherMaskParams,
-) -> int:
-    """Pack the elements of `src0` that the pattern keeps into `dst`, and return their number.
+    offset: LocalTensor,
+    repeat_times: int,
+    repeat_params: GatherRepeatParams,
+) -> None:
+    """In each repeat, gather the 8 blocks of `src0` that start at the next 8 byte offsets."""
+    block_stride, repeat_stride = checked(core, repeat_params)
+    strides = block_stride or 1, repeat_stride
+    lanes = Lanes(0, REPEAT_BYTES // dst.dtype.size, repeat_times, strides=strides).unmasked()
+    if not lanes.total:
+        return
+    call.issue(core, repeat_times)
+    source = _gathered_blocks(core, call, src0, offset, repeat_times * BLOCKS_PER_REPEAT)
+    output = destination(core, dst, lanes)
+    forbid_overlap(core, output, source, "src0")
+    output.store(source.values, source.marks)
 
-    The pattern is a tensor of bits or a number from 1 to 7. A repeat covers 256 bytes, or with
-    `reduce_mode`, `mask` elements (on a 310P, `mask` is then the total).
+
+@instruction(
+    "BilinearInterpolation",
+    Form(
+        DST,
+        SRC0,
+        Local("src0_offset", uint32),
+        SRC1,
+        LANE_MASK,
+        Int("h_repeat", 1, UINT8),
+        Flag("repeat_mode"),
+        Int("dst_blk_stride", 0, UINT16),
+        Int("v_r_offset", 128, UINT16),
+        Int("v_repeat", 1, UINT8),
+        Scratch("shared_tmp_buffer"),
+    ),
+    dtypes=by_chip("float16"),
+    cycles=per_repeat(5),
+)
+def bilinear_interpolation(
+    core: Core,
+    call: Instruction,
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src0_offset: LocalTensor,
+    src1: LocalTensor,
+    mask: Any,
+    h_repeat: int,
+    repeat_mode: bool,
+    dst_blk_stride: int,
+    v_r_offset: int,
+    v_repeat: int,
+    shared_tmp_buffer: LocalTensor,
+) -> None:
+    """Gather rows of 8 blocks, multiply them by weights, and add each `h_repeat` rows together.
+
+    `src1` has a weight for each row, or with `repeat_mode`, for each block. The `v_repeat` sums are
+    stored `v_r_offset` elements apart. On a 910B the gathered rows overwrite the scratch.
     """
-    size = dst.dtype.size
-    block_stride, repeats, repeat_stride, pattern_stride = checked(core, params)
-    width = row = REPEAT_BYTES // size
-    if reduce_mode and core.architecture is ARCH_310P:
-        total = integer(core, "mask", mask, 0, UINT32)
-        repeats = -(-total // width)
-    else:
-        row = integer(core, "mask", mask, 0, UINT32) if reduce_mode else width
-        total = row * repeats
-    if not total:
-        return 0
-    call.issue(core, repeats * -(-row // width))
-    core.scalar_waits_for_vector()  # S reads the number kept
-    if total > MAX_LANES:
-        Operand(core, src0, dense(total))
-    lanes = strided(size, (1 << row) - 1, repeats, block_stride, repeat_stride)
-    if lanes.lanes > total:
-        offsets = np.arange(total) if lanes.offsets is None else lanes.offsets[:total]
-        lanes = scattered(offsets, row)
-    source, bits = Operand(core, src0, lanes), None
-    if isinstance(src1_pattern, LocalTensor):
-        step = pattern_stride * BLOCK_BYTES
-        if core.architecture is ARCH_310P and (reduce_mode or step):
-            step = width // 8  # this chip reads the bits with no gaps, whatever the stride
-        kept, bits = _kept_by_tensor(core, src1_pattern, size, lanes, step)
-    else:
-        kept = _kept_by_number(core, src1_pattern, lanes)
-    count = int(np.count_nonzero(kept))
-    if count:
-        output = Operand(core, dst, dense(count), writes=True)
-        if dst.address > src0.address:  # from lower down, the packing never overtakes the reading
-            forbid_overlap(core, output, source, "a later part of src0")
-        if bits:
-            forbid_overlap(core, output, bits, "src1_pattern")
-        output.store(source.values[kept], source.marks[kept])
-    return count
+    rows, size = v_repeat * h_repeat, dst.dtype.size
+    strides = dst_blk_stride, v_r_offset * size // BLOCK_BYTES
+    lanes = masked_lanes(core, size, mask, v_repeat, strides)
+    if not lanes.total:
+        return
+    call.issue(core, rows)
+    source = _gathered_blocks(core, call, src0, src0_offset, rows * BLOCKS_PER_REPEAT)
+    weights = Operand(core, src1, dense(rows * (BLOCKS_PER_REPEAT if repeat_mode else 1)))
+    each = rows * lanes.width // weights.values.size
+    shape = v_repeat, h_repeat, lanes.width
+    products = (source.values * weights.values.repeat(each)).reshape(shape)
+    arbitrary = (source.marks | weights.marks.repeat(each)).reshape(shape).any(axis=1)
+    sums, used = np.add.accumulate(products, axis=1)[:, -1], rows * REPEAT_BYTES
+    if core.architecture is ARCH_910B:
+        Operand(core, shared_tmp_buffer, dense(used), True).store(0, np.ones(used, bool))
+    active = lanes.positions()
+    destination(core, dst, lanes).store(sums.ravel()[active], np.ravel(arbitrary)[active])

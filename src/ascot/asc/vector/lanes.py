@@ -35,6 +35,11 @@ class Lanes(NamedTuple):
     strides: Sequence[int] = ()
     counted: bool = False
 
+    @property
+    def lanes_in_a_repeat(self) -> int:
+        """The number of active lanes in a repeat."""
+        return self.mask.bit_count() or self.width
+
     def pattern(self, operand: int, size: int) -> Pattern:
         """Lay out the call's `operand`th tensor (dst is 0), whose elements have `size` bytes."""
         if not self.strides:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ascot.asc.context import integer
-from ascot.asc.declare import Flag, Form, Instruction, Int, instruction
+from ascot.asc.declare import Flag, Form, Instruction, Int, Local, instruction
+from ascot.asc.dtypes import DataType, uint16
 from ascot.asc.memory.tensors import LocalTensor
-from ascot.asc.registry import INT16, INT32, INTEGERS, by_chip
+from ascot.asc.registry import FLOATS, INT16, INT32, INTEGERS, by_chip
 from ascot.asc.vector.arithmetic import bits_of
 from ascot.asc.vector.elementwise import (
     BINARY,
@@ -24,12 +25,11 @@ from ascot.asc.vector.elementwise import (
     apply,
     lanewise,
 )
-from ascot.asc.vector.lanes import COUNT_OR_REGISTER, Lanes
+from ascot.asc.vector.lanes import COUNT_OR_REGISTER, PLAIN_COUNT, Lanes, count_lanes
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
-from ascot.sim.soc import ARCH_950
+from ascot.sim.soc import ARCH_910B, ARCH_950
 
-_BITWISE = by_chip(INT16, a950=INTEGERS)
 _SHIFTED = by_chip(f"{INT16} {INT32}", "", INTEGERS)
 _AMOUNT = Int("scalar", -(2**63), 2**63 - 1)
 
@@ -43,22 +43,42 @@ def _or_marks(a_marks: Array, b_marks: Array, a: Array, b: Array) -> Any:
     return _and_marks(a_marks, b_marks, ~a, ~b)
 
 
-@lanewise("And", BINARY, dtypes=_BITWISE, trace=_and_marks)
-def bitwise_and(a: Array, b: Array) -> Any:
-    """dst = src0 & src1."""
-    return a & b
+def _bitwise(c_name: str, symbol: str, operation: Operation) -> Any:
+    def meaning(
+        core: Core,
+        call: Instruction,
+        lanes: Lanes,
+        dst: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor,
+    ) -> None:
+        if dst.dtype.size == 4 and core.architecture is ARCH_910B:
+            if lanes.strides:
+                message = f"The {core.soc.family} has no repeat form of {call.api} for {dst.dtype}."
+                core.fail("unsupported", message, "view the tensors as uint16.")
+            lanes = count_lanes(core, uint16.size, lanes.total)
+            dst, src0, src1 = (each.reinterpret_cast(uint16) for each in (dst, src0, src1))
+        apply(core, call, operation, lanes, dst, (src0, src1))
+
+    doc = f"""dst = src0 {symbol} src1.
+
+    On a 910B, 32-bit tensors have only the count form, and `count` is a number of 16-bit halves.
+    """
+    dtypes = by_chip(f"{INT16} {INT32}", INT16, INTEGERS)
+    name = f"bitwise_{c_name.lower()}"
+    return instruction(c_name, *BINARY, dtypes=dtypes, name=name, doc=doc)(meaning)
 
 
-@lanewise("Or", BINARY, dtypes=_BITWISE, trace=_or_marks)
-def bitwise_or(a: Array, b: Array) -> Any:
-    """dst = src0 | src1."""
-    return a | b
+bitwise_and = _bitwise("And", "&", Operation(np.bitwise_and, _and_marks))
+bitwise_or = _bitwise("Or", "|", Operation(np.bitwise_or, _or_marks))
 
 
-@lanewise("Not", UNARY, dtypes=_BITWISE, partly=[ARCH_950], trace=lambda marks, x: marks)
+@lanewise(
+    "Not", UNARY, dtypes=by_chip(INT16, a950=f"{INTEGERS} {FLOATS}"), trace=lambda marks, x: marks
+)
 def bitwise_not(x: Array) -> Any:
     """dst = ~src."""
-    return ~x
+    return (~bits_of(x)).view(x.dtype)
 
 
 def _shifting(shift: Callable[[Array, int], Array]) -> Operation:
@@ -75,25 +95,49 @@ def _rounding_shift(x: Array, amount: int) -> Any:
 _LEFT, _RIGHT = _shifting(np.left_shift), _shifting(np.right_shift)
 
 
-def _amount(core: Core, scalar: int, dst: LocalTensor) -> tuple[int]:
-    return (integer(core, "The shift", scalar, 0, 8 * dst.dtype.size),)
+_BY_LANE = Form(DST, SRC, Local("amounts", "U"), PLAIN_COUNT, chips=[ARCH_950])
+
+
+def _shift(
+    core: Core,
+    call: Instruction,
+    operation: Operation,
+    lanes: Lanes,
+    dst: LocalTensor,
+    src: LocalTensor,
+    by: LocalTensor | int,
+) -> None:
+    if not isinstance(by, LocalTensor):
+        amount = integer(core, "The shift", by, 0, dst.dtype.bits)
+        apply(core, call, operation, lanes, dst, (src,), (amount,))
+        return
+    Local("amounts", DataType(f"int{dst.dtype.bits}")).read(core, by)
+    by_lane = Operation(lambda x, amounts: operation.compute(x, amounts.view(x.dtype)))
+    apply(core, call, by_lane, lanes, dst, (src, by))
 
 
 @instruction(
     "ShiftLeft",
     Form(DST, SRC, _AMOUNT, COUNT_OR_REGISTER, template=SCALAR_TEMPLATES),
     Form(DST, SRC, _AMOUNT, UNARY_REPEATS, template=SCALAR_TEMPLATES),
+    _BY_LANE,
     dtypes=_SHIFTED,
 )
 def shift_left(
-    core: Core, call: Instruction, lanes: Lanes, dst: LocalTensor, src: LocalTensor, scalar: int
+    core: Core,
+    call: Instruction,
+    lanes: Lanes,
+    dst: LocalTensor,
+    src: LocalTensor,
+    scalar: int,
+    amounts: LocalTensor | None,
 ) -> None:
-    """dst = src << scalar.
+    """dst = src << scalar. A 950 also takes a tensor with an amount for each lane.
 
     Huawei's page says that a signed element keeps its sign bit. Working operators rely on a plain
     shift, and so that is what is modelled.
     """
-    apply(core, call, _LEFT, lanes, dst, (src,), _amount(core, scalar, dst))
+    _shift(core, call, _LEFT, lanes, dst, src, scalar if amounts is None else amounts)
 
 
 @instruction(
@@ -102,6 +146,7 @@ def shift_left(
     Form(
         DST, SRC, _AMOUNT, UNARY_REPEATS, Flag("round_en", default=False), template=SCALAR_TEMPLATES
     ),
+    _BY_LANE,
     dtypes=_SHIFTED,
 )
 def shift_right(
@@ -111,12 +156,13 @@ def shift_right(
     dst: LocalTensor,
     src: LocalTensor,
     scalar: int,
+    amounts: LocalTensor | None,
     round_en: bool = False,
 ) -> None:
-    """dst = src >> scalar. A signed element keeps its sign.
+    """dst = src >> scalar. A signed element keeps its sign. A 950 also takes a tensor of amounts.
 
     With `round_en`, the last bit that is shifted out of a signed element is added to it.
     """
     rounds = round_en and dst.dtype.numpy.kind == "i"
     operation = Operation(_rounding_shift) if rounds else _RIGHT
-    apply(core, call, operation, lanes, dst, (src,), _amount(core, scalar, dst))
+    _shift(core, call, operation, lanes, dst, src, scalar if amounts is None else amounts)

@@ -14,7 +14,7 @@ from ascot.asc.dtypes import DataType
 from ascot.asc.enums import ReduceType
 from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor
 from ascot.asc.params import UINT16
-from ascot.asc.registry import FLOATS, by_chip
+from ascot.asc.registry import FLOATS, INT32, WORDS, by_chip
 from ascot.asc.vector.elementwise import DST, SRC
 from ascot.asc.vector.lanes import (
     BLOCKS_PER_REPEAT,
@@ -30,8 +30,6 @@ from ascot.asc.vector.reductions import (
     LAST_EXTREME,
     LAST_SUM,
     LOCATE,
-    ORDERED,
-    SUMMED,
     WHOLE_REPEAT,
     read_source,
     spread,
@@ -77,8 +75,7 @@ def _full_repeats(lanes: Lanes) -> int:
     "ReduceSum",
     Form(*_TENSORS, COUNT_OR_REGISTER),
     Form(*_TENSORS, _REPEATS),
-    dtypes=SUMMED,
-    partly=[ARCH_950],
+    dtypes=by_chip(FLOATS, a950=f"{FLOATS} {INT32} int64 uint64"),
     cycles=WHOLE_REPEAT,
 )
 def reduce_sum(
@@ -147,8 +144,7 @@ def _extreme(kind: ReduceType, result: str) -> Any:
         f"Reduce{kind.name.title()}",
         Form(*_TENSORS, PLAIN_COUNT, _WITH_INDEX),
         Form(*_TENSORS, _REPEATS, _WITH_INDEX),
-        dtypes=ORDERED,
-        partly=[ARCH_950],
+        dtypes=by_chip(FLOATS, a950=f"{WORDS} int64 uint64"),
         cycles=WHOLE_REPEAT,
         name=f"reduce_{kind.name.lower()}",
         module=__name__,

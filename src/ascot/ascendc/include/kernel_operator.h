@@ -5,7 +5,6 @@
 #include "ascot/copies.h"
 #include "ascot/debug.h"
 #include "ascot/entry.h"
-#include "ascot/generated/vector.h"
 #include "ascot/keywords.h"
 #include "ascot/library.h"
 #include "ascot/queues.h"
@@ -14,3 +13,4 @@
 #include "ascot/tiling.h"
 #include "ascot/traits.h"
 #include "ascot/unmodelled.h"
+#include "ascot/vector.h"

@@ -1,4 +1,4 @@
-"""The many names under which CANN offers the library's headers. Each one forwards to ours.
+"""The many names under which CANN offers parts of its API. Each one forwards to our header.
 
 There are hundreds of them, so they are written to the cache and not kept in the package.
 """
@@ -40,6 +40,20 @@ _SINGLE_FILES = {
     "matmul_intf.h": _CUBE,
     **{f"matmul/{name}.h": _CUBE for name in ("matmul", "matmul_intf", "matmul_tiling", "tiling")},
 }
+_BASIC_PARTS = """atomic block_sync cache common data_copy determine_compute_sync dump_tensor
+    fixpipe limits list_tensor mm proposal scalar set_atomic sys_var utils vec_bilinearinterpolation
+    vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex vec_duplicate vec_gather
+    vec_gather_mask vec_mulcast vec_reduce vec_scatter vec_ternary_scalar vec_transpose vec_unary
+    vec_vconv vec_vpadding"""
+_BASIC_NAMES = [
+    *(f"operator_{part}_intf" for part in _BASIC_PARTS.split()),
+    *("base_types", "basic_intf", "common", "operator_intf", "tensor", "tpipe", "type", "vec_intf"),
+]
+_BASIC_FILES = [
+    *(f"{folder}kernel_{name}.h" for folder in ("", "basic_api/") for name in _BASIC_NAMES),
+    *(f"utils/debug/asc_{name}.h" for name in ("assert", "dump", "printf", "time")),
+    *(f"utils/std/{name}.h" for name in ("algorithm", "cmath", "tuple", "type_traits", "utility")),
+]
 
 
 def _write(root: Path) -> None:
@@ -49,8 +63,9 @@ def _write(root: Path) -> None:
         for name in names.split()
         for spelling, target in _SPELLINGS.items()
     }
-    for name, target in files.items():
-        path = root / "adv_api" / name
+    files = {f"adv_api/{name}": target for name, target in files.items()}
+    for name, target in (files | dict.fromkeys(_BASIC_FILES, _KERNEL)).items():
+        path = root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"#include <{target}>\n")
     # Under tiling/, a family's folder goes by its own name and by that of each header in it.
@@ -67,7 +82,7 @@ def _write(root: Path) -> None:
 
 def forwarding_folder() -> Path:
     """Return the folder to search for these headers."""
-    root = cache_dir() / "forwarding" / digest(_HEADERS, _SPELLINGS, _SINGLE_FILES)
+    root = cache_dir() / "forwarding" / digest(_HEADERS, _SPELLINGS, _SINGLE_FILES, _BASIC_FILES)
 
     def make(mark: Path) -> None:
         _write(root)

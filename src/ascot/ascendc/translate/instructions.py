@@ -13,7 +13,7 @@ from ascot.ascendc.translate.arguments import Arguments
 from ascot.ascendc.translate.constants import NONE, from_python, literal, member
 from ascot.ascendc.translate.conversions import cast, convert, integer, require, truth
 from ascot.ascendc.translate.frame import Frame
-from ascot.ascendc.translate.records import declarator, initializer, items_of, new_parameters
+from ascot.ascendc.translate.records import declared_array, items_of, new_parameters
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.values import Binding, Effect, Value, call
 
@@ -49,9 +49,7 @@ def words(frame: Frame, name: str, value: Value, c_type: str, length: int) -> Va
         return value
     items = list(items_of(frame, value))
     items += [literal(0)] * (name == "mask" and len(items) == 1)
-    listed, variable = replace(value, items=tuple(items)), frame.new_name(name)
-    frame.lines.append(f"{declarator(kind, variable)} = {initializer(frame, listed, kind).text};")
-    return Value(variable, kind)
+    return declared_array(frame, name, replace(value, items=tuple(items)), kind)
 
 
 def _is_list(value: Value) -> bool:
@@ -94,6 +92,12 @@ def _argument(frame: Frame, parameter: Parameter, value: Value, types: dict[str,
         return truth(frame, value)
     if isinstance(parameter, declare.Words):
         return words(frame, name, value, parameter.word_type, len(items_of(frame, value)))
+    if isinstance(parameter, declare.Tensors):
+        tensors = [require(each, "tensor") for each in items_of(frame, value)]
+        variable = frame.new_name(name)
+        listed = ", ".join(each.text for each in tensors)
+        frame.lines.append(f"{tensors[0].type.c} {variable}[] = {{{listed}}};")
+        return Value(variable, values.PYTHON_OBJECT)
     if isinstance(parameter, declare.Struct | declare.Raw):
         return built(frame, value)
     if isinstance(parameter, declare.Mask):
@@ -104,7 +108,7 @@ def _argument(frame: Frame, parameter: Parameter, value: Value, types: dict[str,
     return integer(frame, value)
 
 
-def _type_variables(form: Form, bound: dict[str, Value]) -> dict[str, str]:
+def _type_variables(frame: Frame, form: Form, bound: dict[str, Value]) -> dict[str, str]:
     types: dict[str, str] = {}
     for name, value in bound.items():
         parameter = form.by_name[name]
@@ -112,6 +116,8 @@ def _type_variables(form: Form, bound: dict[str, Value]) -> dict[str, str]:
             types[parameter.variable] = require(value, "dtype").text
         elif isinstance(parameter, declare.Local) and parameter.variable:
             types.setdefault(parameter.variable, value.type.element)
+        elif isinstance(parameter, declare.Tensors):
+            types.setdefault(parameter.variable, items_of(frame, value)[0].type.element)
     return types
 
 
@@ -131,7 +137,8 @@ def _template(frame: Frame, form: Form, bound: dict[str, Value], types: dict[str
     def is_needed(item: str) -> bool:
         if item not in bound:
             return item in undeducible
-        return bound[item].known is None or bound[item].known != form.by_name[item].default
+        known, parameter = bound[item].known, form.by_name[item]
+        return parameter.shown or known is None or known != parameter.default
 
     def text(item: str) -> str:
         if item in bound:
@@ -167,7 +174,9 @@ def _bind(frame: Frame, declared: Instruction, given: Arguments) -> tuple[Form, 
 def call_instruction(frame: Frame, declared: Instruction, given: Arguments) -> Value:
     """Write the Ascend C call of whichever form takes these arguments."""
     form, bound = _bind(frame, declared, given)
-    types = _type_variables(form, bound)
+    if any(isinstance(each, declare.Words) and each.written for each in form.parameters):
+        raise Refusal(f"the form of {declared.name} that fills in a list is not exported")
+    types = _type_variables(frame, form, bound)
     function = f"AscendC::{declared.c_name}{_template(frame, form, bound, types)}"
     arguments, outs = [], []
     for each in form.cpp_arguments:

@@ -9,7 +9,7 @@ from ascot import asc
 from ascot.asc.registry import DECLARED_TYPES
 from ascot.ascendc.names import C_TYPES
 from ascot.ascendc.translate import values
-from ascot.ascendc.translate.constants import from_python, literal
+from ascot.ascendc.translate.constants import NONE, from_python, literal
 from ascot.ascendc.translate.conversions import (
     INTEGERS,
     cast,
@@ -80,7 +80,12 @@ def _parameters_type(cls: type, element: str) -> Type:
     declared, fields = DECLARED_TYPES[cls], []
     for each in declared.fields:
         is_enumeration = each.kind in DECLARED_TYPES and DECLARED_TYPES[each.kind].is_enumeration
-        kind = values.enumeration(each.kind) if is_enumeration else values.scalar(each.c_type)
+        word, _, length = each.c_type.rstrip("]").partition("[")
+        kind = values.array(word, int(length)) if length else values.scalar(word)
+        if is_enumeration:
+            kind = values.enumeration(each.kind)
+        elif word == "LocalTensor":
+            kind = values.LOCAL_TENSOR.of(element)
         if each.name != "dtype":
             fields.append((each.name, each.c_name, special.get(each.name, kind)))
     pattern = f"AscendC::{declared.c_name}" + ("<$>" if element else "")
@@ -229,9 +234,18 @@ def new_host_record(frame: Frame, cls: type, given: Mapping[str, Value]) -> Valu
     return replace(result, shared=frozenset().union(*(value.shared for value in given.values())))
 
 
+def declared_array(frame: Frame, name: str, value: Value, kind: Type) -> Value:
+    """Declare a C array that holds a list, and return it."""
+    variable = frame.new_name(name)
+    frame.lines.append(f"{declarator(kind, variable)} = {initializer(frame, value, kind).text};")
+    return Value(variable, kind)
+
+
 def _parameter_field(frame: Frame, value: Value, kind: Type, is_element: bool) -> Value:
-    if kind.kind == "enum":
-        return require(value, "enum", f"a {kind}")
+    if kind.kind in ("enum", "tensor"):
+        return require(value, kind.kind, f"a {kind}")
+    if kind.kind == "array":
+        return declared_array(frame, "listed", value, kind)
     if is_element or kind.element == "float":
         return convert(frame, value, kind.element)
     return integer(frame, value)
@@ -241,6 +255,8 @@ def new_parameters(frame: Frame, cls: type, given: Mapping[str, Value]) -> Value
     """Build one of the API's parameter records."""
     element = require(given["dtype"], "dtype").text if "dtype" in given else ""
     kind = _parameters_type(cls, element)
+    if cls is asc.MrgSortSrcList:  # whose constructor needs all four lists
+        given = {name: given["src1"] if each is NONE else each for name, each in given.items()}
     arguments = [
         _parameter_field(frame, given[name], field, bool(element) and name == "padding_value")
         for name, _, field in kind.fields

@@ -89,6 +89,8 @@ def _entry(entry: Entry) -> Iterator[str]:
     yield from _dtypes(entry)
     if notes := " ".join(_notes(entry)):
         yield from (notes, "")
+    if isinstance(entry, Instruction) and entry.table:
+        yield from (entry.table, "")
 
 
 def _class(cls: type) -> Iterator[str]:

@@ -42,6 +42,7 @@ constexpr const char* DtypeName() {
                                           {"int8", "int16", "int32", "int64"}};
     return kNames[std::is_signed_v<U>][__builtin_ctz(sizeof(U))];
   }
+  if (std::is_same_v<U, int4b_t>) return "int4";
   if (std::is_same_v<U, half>) return "float16";
   if (std::is_same_v<U, bfloat16_t>) return "bfloat16";
   if (std::is_same_v<U, float>) return "float32";

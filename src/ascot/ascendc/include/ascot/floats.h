@@ -72,6 +72,14 @@ class Float16 {
 
 }  // namespace ascot
 
+namespace AscendC {
+// Two of these share a byte. Only Cast reads or writes them.
+struct int4b_t {
+  uint8_t storage;
+};
+}  // namespace AscendC
+using AscendC::int4b_t;
+
 using half = ascot::Float16<10>;
 using float16_t = half;
 using float32_t = float;

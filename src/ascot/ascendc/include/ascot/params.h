@@ -81,16 +81,23 @@ struct DataCopyPadExtParams {
                p.paddingValue)
 };
 
-struct UnaryRepeatParams {
+// CANN still declares these fields, but no instruction reads them.
+struct ReservedRepeatFields {
+  uint32_t blockNumber = 8;
+  bool repeatStrideMode = false, strideSizeMode = false, halfBlock = false;
+};
+
+struct UnaryRepeatParams : ReservedRepeatFields {
   constexpr UnaryRepeatParams() {}
-  constexpr UnaryRepeatParams(uint32_t dstBlk, uint32_t srcBlk, uint32_t dstRep, uint32_t srcRep)
+  constexpr UnaryRepeatParams(uint32_t dstBlk, uint32_t srcBlk, uint32_t dstRep, uint32_t srcRep,
+                              bool = false)
       : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep) {}
 
   uint32_t dstBlkStride = 1, srcBlkStride = 1, dstRepStride = 8, srcRepStride = 8;
   ASCOT_RECORD(UnaryRepeatParams, p.dstBlkStride, p.srcBlkStride, p.dstRepStride, p.srcRepStride)
 };
 
-struct BinaryRepeatParams {
+struct BinaryRepeatParams : ReservedRepeatFields {
   constexpr BinaryRepeatParams() {}
   constexpr BinaryRepeatParams(uint32_t dstBlk, uint32_t src0Blk, uint32_t src1Blk, uint32_t dstRep,
                                uint32_t src0Rep, uint32_t src1Rep)
@@ -123,6 +130,36 @@ struct BrcbRepeatParams {
 
   uint32_t dstBlkStride = 1, dstRepStride = 8;
   ASCOT_RECORD(BrcbRepeatParams, p.dstBlkStride, p.dstRepStride)
+};
+
+struct MrgSort4Info {
+  constexpr MrgSort4Info() {}
+  constexpr MrgSort4Info(const uint16_t* lengths, bool suspends, uint32_t valid, uint32_t repeats)
+      : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
+        ifExhaustedSuspension(suspends),
+        validBit(valid),
+        repeatTimes(repeats) {}
+
+  uint16_t elementLengths[4] = {};
+  bool ifExhaustedSuspension = false;
+  uint32_t validBit = 0, repeatTimes = 1;
+  ASCOT_RECORD(MrgSort4Info, ascot::List<uint16_t>{p.elementLengths, 4}, p.ifExhaustedSuspension,
+               p.validBit, p.repeatTimes)
+};
+
+struct VdeqInfo {
+  constexpr VdeqInfo() {}
+  constexpr VdeqInfo(const float* scales, const int16_t* offsets, const bool* signModes) {
+    for (int i = 0; i < 16; ++i) {
+      vdeqScale[i] = scales[i], vdeqOffset[i] = offsets[i], vdeqSignMode[i] = signModes[i];
+    }
+  }
+
+  float vdeqScale[16] = {};
+  int16_t vdeqOffset[16] = {};
+  bool vdeqSignMode[16] = {};
+  ASCOT_RECORD(VdeqInfo, ascot::List<float>{p.vdeqScale, 16},
+               ascot::List<int16_t>{p.vdeqOffset, 16}, ascot::List<bool>{p.vdeqSignMode, 16})
 };
 
 struct GatherMaskParams {

@@ -1,9 +1,10 @@
-// What a kernel asks about its core, and the constants and scalar helpers that CANN supplies.
+// What a kernel asks about its core, and the scalar helpers that CANN supplies.
 #pragma once
 
 #include <limits>
 
 #include "bridge.h"
+#include "constants.h"
 
 // The compiler's own variables, which ascot::Run sets.
 inline thread_local int64_t block_idx, block_num;
@@ -17,8 +18,6 @@ constexpr int64_t GetSubBlockNum() { return 1; }
 constexpr int64_t GetTaskRatio() { return 1; }
 constexpr int64_t GetTaskRation() { return 1; }
 
-inline constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
-
 // The workspace argument is all the kernel's: no part of it is kept for the system.
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline uint8_t* GetSysWorkSpacePtr() {
@@ -29,7 +28,6 @@ inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkspaceForce(uint8_t*) {}
 
 // These restore a state that no modelled call leaves.
-inline void InitSocState() {}
 inline void SetAtomicNone() {}
 inline void DisableDmaAtomic() {}
 
@@ -38,22 +36,6 @@ inline void ICachePreLoad(int64_t) {}
 inline void PrintTimeStamp(uint32_t) {}
 template <class Tensor>
 void DataCachePreload(const Tensor&, int64_t) {}
-
-inline constexpr int32_t DEFAULT_BLK_NUM = 8;
-inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
-inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-inline constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
-inline constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
-inline constexpr uint8_t MAX_REPEAT_TIMES = 255;
-inline constexpr uint16_t ONE_BLK_SIZE = 32;
-inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-inline constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
-inline constexpr int32_t BLOCK_CUBE = 16, DEFAULT_C0_SIZE = 32;
-inline constexpr uint8_t B16_DATA_NUM_PER_BLOCK = 16, B32_DATA_NUM_PER_BLOCK = 8;
-inline constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64;
-inline constexpr int32_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8;
-inline constexpr int32_t ONE_REPEAT_HALF_SIZE = 128, ONE_REPEAT_FLOAT_SIZE = 64;
-inline constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
@@ -68,6 +50,32 @@ constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / 
 
 inline float ToFloat(bfloat16_t value) { return value; }
 inline bfloat16_t ToBfloat16(float value) { return value; }
+inline float Cast(bfloat16_t value) { return value; }
+inline bfloat16_t Cast(float value) { return value; }
+
+template <class From, class To>
+constexpr To GetScalarBitcodeValue(From value) {
+  return __builtin_bit_cast(To, value);
+}
+
+// The numbers with which a multiplication and a shift divide by `divisor`.
+template <class T>
+void GetUintDivMagicAndShift(T& magic, T& shift, T divisor, ASCOT_SITE) {
+  ascot::RequireDivisor(divisor, site);
+  shift = divisor == 1 ? 0 : 64 - __builtin_clzll(divisor - 1);
+  const unsigned __int128 one = 1;
+  magic = (((one << shift) - divisor) << 8 * sizeof(T)) / divisor + 1;
+}
+
+template <int count = 1>
+void Nop() {}
+
+enum class EngineType : int32_t { AIC = 1, AIV = 2 };
+
+template <EngineType engine, auto function, class... Arguments>
+void Async(Arguments... arguments) {
+  if constexpr (engine == EngineType::AIV) function(arguments...);
+}
 
 }  // namespace AscendC
 

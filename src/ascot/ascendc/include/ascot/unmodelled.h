@@ -34,9 +34,6 @@ struct Any {
   ASCOT_REFUSE(Name, class, class, auto, auto...)
 
 namespace AscendC {
-ASCOT_UNMODELLED(GetCmpMask)
-ASCOT_UNMODELLED(SetCmpMask)
-ASCOT_UNMODELLED(SetDeqScale)
 ASCOT_UNMODELLED(SetAtomicAdd)
 ASCOT_UNMODELLED(SetAtomicMax)
 ASCOT_UNMODELLED(SetAtomicMin)
@@ -49,36 +46,80 @@ ASCOT_UNMODELLED(CrossCoreSetFlag)
 ASCOT_UNMODELLED(CrossCoreWaitFlag)
 ASCOT_UNMODELLED(IBSet)
 ASCOT_UNMODELLED(IBWait)
-ASCOT_UNMODELLED(GetSystemCycle)
-ASCOT_UNMODELLED(MulAddDst)
-ASCOT_UNMODELLED(FusedMulAdd)
-ASCOT_UNMODELLED(AddRelu)
-ASCOT_UNMODELLED(SubRelu)
-ASCOT_UNMODELLED(MulCast)
-ASCOT_UNMODELLED(MulAddRelu)
-ASCOT_UNMODELLED(FusedMulAddRelu)
-ASCOT_UNMODELLED(AddReluCast)
-ASCOT_UNMODELLED(SubReluCast)
-ASCOT_UNMODELLED(CastDeq)
 ASCOT_UNMODELLED(SetPadValue)
-ASCOT_UNMODELLED(ScalarCast)
-ASCOT_UNMODELLED(ScalarGetCountOfValue)
-ASCOT_UNMODELLED(ScalarGetSFFValue)
-ASCOT_UNMODELLED(ScalarCountLeadingZero)
 ASCOT_UNMODELLED(DumpAccChkPoint)
-ASCOT_UNMODELLED(Scatter)
-ASCOT_UNMODELLED(Gatherb)
-ASCOT_UNMODELLED(TransDataTo5HD)
-ASCOT_UNMODELLED(Sort32)
-ASCOT_UNMODELLED(MrgSort)
-ASCOT_UNMODELLED(Sort)
-ASCOT_UNMODELLED(Concat)
-ASCOT_UNMODELLED(Extract)
 ASCOT_UNMODELLED(LoadData)
 ASCOT_UNMODELLED(Mmad)
 ASCOT_UNMODELLED(Fixpipe)
+ASCOT_UNMODELLED(LoadDataWithTranspose)
+ASCOT_UNMODELLED(LoadDataWithSparse)
+ASCOT_UNMODELLED(MmadWithSparse)
+ASCOT_UNMODELLED(InitConstValue)
+ASCOT_UNMODELLED(SetFmatrix)
+ASCOT_UNMODELLED(SetLoadDataBoundary)
+ASCOT_UNMODELLED(SetLoadDataRepeat)
+ASCOT_UNMODELLED(SetLoadDataPaddingValue)
+ASCOT_UNMODELLED(SetFixPipeConfig)
+ASCOT_UNMODELLED(SetFixpipeNz2ndFlag)
+ASCOT_UNMODELLED(SetFixpipePreQuantFlag)
+ASCOT_UNMODELLED(SetHF32Mode)
+ASCOT_UNMODELLED(SetHF32TransMode)
+ASCOT_UNMODELLED(SetMMLayoutTransform)
+ASCOT_UNMODELLED(BroadCastVecToMM)
+ASCOT_UNMODELLED(SetAippFunctions)
+ASCOT_UNMODELLED(LoadImageToLocal)
+ASCOT_UNMODELLED(VectorPadding)
+ASCOT_UNMODELLED(GetArchVersion)
+ASCOT_UNMODELLED(GetProgramCounter)
+
+// The cube's parameters, so that code which fills them in compiles.
+#define ASCOT_CUBE_RECORD(Name, ...) \
+  struct Name {                      \
+    template <class... Fields>       \
+    Name(const Fields&...) {}        \
+    int64_t __VA_ARGS__;             \
+  };
+ASCOT_CUBE_RECORD(MmadParams, m, n, k, unitFlag, cmatrixSource, cmatrixInitVal, isBias)
+ASCOT_CUBE_RECORD(LoadData2DParams, startIndex, repeatTimes, srcStride, sid, dstGap, ifTranspose,
+                  addrMode)
+ASCOT_CUBE_RECORD(LoadData2dTransposeParams, startIndex, repeatTimes, srcStride, dstGap, dstFracGap,
+                  addrMode)
+ASCOT_CUBE_RECORD(FixpipeParamsV220, nSize, mSize, srcStride, dstStride, quantPre, deqScalar, ndNum,
+                  srcNdStride, dstNdStride, reluEn, unitFlag, isChannelSplit)
+#undef ASCOT_CUBE_RECORD
+using LoadData2dParams = LoadData2DParams;
+
+// A kernel that starts SIMT threads stops there, so the calls of those threads are never reached.
+namespace Simt {
+struct Dim3 {
+  uint32_t x = 1, y = 1, z = 1;
+  constexpr Dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1, ASCOT_SITE)
+      : x(x), y(y), z(z), site(site) {}
+  ascot::Site site;
+};
+
+template <auto function, class... Arguments>
+void VF_CALL(Dim3 threads, const Arguments&...) {
+  ascot::NotModelled(threads.site, "SIMT threads");
+}
+ASCOT_UNMODELLED(GetThreadIdx)
+ASCOT_UNMODELLED(GetThreadNum)
+ASCOT_UNMODELLED(GetBlockIdx)
+ASCOT_UNMODELLED(GetBlockNum)
+ASCOT_UNMODELLED(ThreadBarrier)
+ASCOT_UNMODELLED(UintDiv)
+ASCOT_UNMODELLED(MulHi)
+ASCOT_UNMODELLED(AtomicAdd)
+ASCOT_UNMODELLED(AtomicMax)
+ASCOT_UNMODELLED(AtomicMin)
+}  // namespace Simt
 
 }  // namespace AscendC
 
 #undef ASCOT_UNMODELLED
 #undef ASCOT_REFUSE
+
+#define __simt_vf__
+#define __simt_callee__
+#define __launch_bounds__(threads)
+#define LAUNCH_BOUND(threads)

@@ -5,6 +5,7 @@
 #include "../declared.h"
 #include "../params.h"
 #include "../tensors.h"
+#include "vector_precision.h"
 
 namespace AscendC {
 
@@ -38,14 +39,14 @@ void Mul(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTenso
   ascot::Call(site, "mul/1", dst, src0, src1, mask, repeatTimes, repeatParams, isSetMask);
 }
 
-template <class T>
+template <class T, const DivConfig& config = ascot::kDefault<DivConfig>>
 void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "div/0", dst, src0, src1, count, true);
+  ascot::Call(site, "div/0", dst, src0, src1, count, true, config);
 }
 
-template <class T, bool isSetMask = true>
+template <class T, bool isSetMask = true, const DivConfig& config = ascot::kDefault<DivConfig>>
 void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, ascot::Mask mask, int64_t repeatTimes, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "div/1", dst, src0, src1, mask, repeatTimes, repeatParams, isSetMask);
+  ascot::Call(site, "div/1", dst, src0, src1, mask, repeatTimes, repeatParams, isSetMask, config);
 }
 
 template <class T>
@@ -66,78 +67,6 @@ void Min(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTenso
 template <class T, bool isSetMask = true>
 void Min(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, ascot::Mask mask, int64_t repeatTimes, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
   ascot::Call(site, "min/1", dst, src0, src1, mask, repeatTimes, repeatParams, isSetMask);
-}
-
-template <class T, bool isSetMask = true>
-void Adds(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "adds/0", dst, src, scalar, count, isSetMask);
-}
-template <class T, class S, bool isSetMask = true>
-void Adds(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "adds/0", dst, src, scalar, count, isSetMask);
-}
-
-template <class T, bool isSetMask = true>
-void Adds(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "adds/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
-}
-template <class T, class S, bool isSetMask = true>
-void Adds(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "adds/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
-}
-
-template <class T, bool isSetMask = true>
-void Muls(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "muls/0", dst, src, scalar, count, isSetMask);
-}
-template <class T, class S, bool isSetMask = true>
-void Muls(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "muls/0", dst, src, scalar, count, isSetMask);
-}
-
-template <class T, bool isSetMask = true>
-void Muls(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "muls/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
-}
-template <class T, class S, bool isSetMask = true>
-void Muls(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "muls/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
-}
-
-template <class T, bool isSetMask = true>
-void Maxs(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "maxs/0", dst, src, scalar, count, isSetMask);
-}
-template <class T, class S, bool isSetMask = true>
-void Maxs(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "maxs/0", dst, src, scalar, count, isSetMask);
-}
-
-template <class T, bool isSetMask = true>
-void Maxs(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "maxs/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
-}
-template <class T, class S, bool isSetMask = true>
-void Maxs(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "maxs/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
-}
-
-template <class T, bool isSetMask = true>
-void Mins(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "mins/0", dst, src, scalar, count, isSetMask);
-}
-template <class T, class S, bool isSetMask = true>
-void Mins(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "mins/0", dst, src, scalar, count, isSetMask);
-}
-
-template <class T, bool isSetMask = true>
-void Mins(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "mins/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
-}
-template <class T, class S, bool isSetMask = true>
-void Mins(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::As<T> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "mins/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
 }
 
 template <class T, bool isSetMask = true>
@@ -168,54 +97,54 @@ void Abs(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask,
   ascot::Call(site, "abs/1", dst, src, mask, repeatTimes, repeatParams, isSetMask);
 }
 
-template <class T>
+template <class T, const ExpConfig& config = ascot::kDefault<ExpConfig>>
 void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "exp/0", dst, src, count, true);
+  ascot::Call(site, "exp/0", dst, src, count, true, config);
 }
 
-template <class T, bool isSetMask = true>
+template <class T, bool isSetMask = true, const ExpConfig& config = ascot::kDefault<ExpConfig>>
 void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "exp/1", dst, src, mask, repeatTimes, repeatParams, isSetMask);
+  ascot::Call(site, "exp/1", dst, src, mask, repeatTimes, repeatParams, isSetMask, config);
 }
 
-template <class T>
+template <class T, const LnConfig& config = ascot::kDefault<LnConfig>>
 void Ln(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "ln/0", dst, src, count, true);
+  ascot::Call(site, "ln/0", dst, src, count, true, config);
 }
 
-template <class T, bool isSetMask = true>
+template <class T, bool isSetMask = true, const LnConfig& config = ascot::kDefault<LnConfig>>
 void Ln(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "ln/1", dst, src, mask, repeatTimes, repeatParams, isSetMask);
+  ascot::Call(site, "ln/1", dst, src, mask, repeatTimes, repeatParams, isSetMask, config);
 }
 
-template <class T>
+template <class T, const SqrtConfig& config = ascot::kDefault<SqrtConfig>>
 void Sqrt(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "sqrt/0", dst, src, count, true);
+  ascot::Call(site, "sqrt/0", dst, src, count, true, config);
 }
 
-template <class T, bool isSetMask = true>
+template <class T, bool isSetMask = true, const SqrtConfig& config = ascot::kDefault<SqrtConfig>>
 void Sqrt(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "sqrt/1", dst, src, mask, repeatTimes, repeatParams, isSetMask);
+  ascot::Call(site, "sqrt/1", dst, src, mask, repeatTimes, repeatParams, isSetMask, config);
 }
 
-template <class T>
+template <class T, const RsqrtConfig& config = ascot::kDefault<RsqrtConfig>>
 void Rsqrt(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "rsqrt/0", dst, src, count, true);
+  ascot::Call(site, "rsqrt/0", dst, src, count, true, config);
 }
 
-template <class T, bool isSetMask = true>
+template <class T, bool isSetMask = true, const RsqrtConfig& config = ascot::kDefault<RsqrtConfig>>
 void Rsqrt(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "rsqrt/1", dst, src, mask, repeatTimes, repeatParams, isSetMask);
+  ascot::Call(site, "rsqrt/1", dst, src, mask, repeatTimes, repeatParams, isSetMask, config);
 }
 
-template <class T>
+template <class T, const ReciprocalConfig& config = ascot::kDefault<ReciprocalConfig>>
 void Reciprocal(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "reciprocal/0", dst, src, count, true);
+  ascot::Call(site, "reciprocal/0", dst, src, count, true, config);
 }
 
-template <class T, bool isSetMask = true>
+template <class T, bool isSetMask = true, const ReciprocalConfig& config = ascot::kDefault<ReciprocalConfig>>
 void Reciprocal(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "reciprocal/1", dst, src, mask, repeatTimes, repeatParams, isSetMask);
+  ascot::Call(site, "reciprocal/1", dst, src, mask, repeatTimes, repeatParams, isSetMask, config);
 }
 
 template <class T>
@@ -228,14 +157,14 @@ void Relu(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask
   ascot::Call(site, "relu/1", dst, src, mask, repeatTimes, repeatParams, isSetMask);
 }
 
-template <class T, class U>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascot::As<U> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "axpy/0", dst, src, scalar, count, true);
+template <class T>
+void Neg(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "neg/0", dst, src, count);
 }
 
-template <class T, class U, bool isSetMask = true>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascot::As<U> scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "axpy/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
+template <class T>
+void Prelu(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "prelu/0", dst, src0, src1, count);
 }
 
 }  // namespace AscendC

@@ -19,4 +19,9 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundM
   ascot::Call(site, "cast/1", dst, src, roundMode, mask, repeatTimes, repeatParams, isSetMask);
 }
 
+template <class T, RoundMode roundMode>
+void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "truncate/0", dst, src, count, roundMode);
+}
+
 }  // namespace AscendC

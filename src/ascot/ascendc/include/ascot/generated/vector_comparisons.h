@@ -19,6 +19,11 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
   ascot::Call(site, "compare/1", dst, src0, src1, cmpMode, mask, repeatTimes, repeatParams, isSetMask);
 }
 
+template <class T, bool isSetMask = true>
+void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, ascot::Mask mask, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "compare/2", src0, src1, cmpMode, mask, repeatParams, isSetMask);
+}
+
 template <class T, class U>
 void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src0, ascot::As<T> src1Scalar, CMPMODE cmpMode, int64_t count, ASCOT_SITE) {
   ascot::Call(site, "compare_scalar/0", dst, src0, src1Scalar, cmpMode, count, true);
@@ -39,24 +44,14 @@ void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src0, ascot::As<T
   ascot::Call(site, "compare_scalar/1", dst, src0, src1Scalar, cmpMode, mask, repeatTimes, repeatParams, isSetMask);
 }
 
-template <class T, class U>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, const LocalTensor<T>& src1, SELMODE selMode, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "select/0", dst, selMask, src0, src1, selMode, count, true);
+template <class T>
+void GetCmpMask(const LocalTensor<T>& dst, ASCOT_SITE) {
+  ascot::Call(site, "get_cmp_mask/0", dst);
 }
 
-template <class T, class U, bool isSetMask = true>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, const LocalTensor<T>& src1, SELMODE selMode, ascot::Mask mask, int64_t repeatTimes, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "select/1", dst, selMask, src0, src1, selMode, mask, repeatTimes, repeatParams, isSetMask);
-}
-
-template <class T, class U>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, ascot::As<T> src1, SELMODE selMode, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "select/2", dst, selMask, src0, src1, selMode, count, true);
-}
-
-template <class T, class U, bool isSetMask = true>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, ascot::As<T> src1, SELMODE selMode, ascot::Mask mask, int64_t repeatTimes, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "select/3", dst, selMask, src0, src1, selMode, mask, repeatTimes, repeatParams, isSetMask);
+template <class T>
+void SetCmpMask(const LocalTensor<T>& src, ASCOT_SITE) {
+  ascot::Call(site, "set_cmp_mask/0", src);
 }
 
 }  // namespace AscendC

@@ -19,6 +19,11 @@ void Duplicate(const LocalTensor<T>& dst, ascot::As<T> scalar, ascot::Mask mask,
 }
 
 template <class T>
+void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "duplicate/3", dst, src, count);
+}
+
+template <class T>
 void CreateVecIndex(const LocalTensor<T>& dst, ascot::As<T> firstValue, int64_t count, ASCOT_SITE) {
   ascot::Call(site, "create_vec_index/0", dst, firstValue, count);
 }
@@ -33,14 +38,14 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascot::Mask mask
   ascot::Call(site, "copy/0", dst, src, mask, repeatTime, repeatParams, isSetMask);
 }
 
-template <class T>
-void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src0, int64_t repeatTimes, const BrcbRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "brcb/0", dst, src0, repeatTimes, repeatParams);
+template <class T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "copy/1", dst, src, count, isSetMask);
 }
 
 template <class T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, ASCOT_SITE) {
-  ascot::Call(site, "transpose/0", dst, src);
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src0, int64_t repeatTimes, const BrcbRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "brcb/0", dst, src0, repeatTimes, repeatParams);
 }
 
 }  // namespace AscendC

@@ -5,9 +5,17 @@
 #include "../declared.h"
 #include "../params.h"
 #include "../tensors.h"
-#include "common_enums.h"
 
 namespace AscendC {
+
+struct GatherRepeatParams {
+  constexpr GatherRepeatParams() {}
+  constexpr GatherRepeatParams(uint32_t dstBlkStride, uint32_t dstRepStride)
+      : dstBlkStride(dstBlkStride), dstRepStride(dstRepStride) {}
+  uint32_t dstBlkStride = 1;
+  uint32_t dstRepStride = 8;
+  ASCOT_RECORD(GatherRepeatParams, p.dstBlkStride, p.dstRepStride)
+};
 
 template <class T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& srcOffset, int64_t srcBase, int64_t count, ASCOT_SITE) {
@@ -19,16 +27,24 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
   ascot::Call(site, "gather/1", dst, src, srcOffset, srcBase, mask, repeatTimes, dstRepStride);
 }
 
-template <class T, class U, GatherMaskMode gatherMaskMode = GatherMaskMode::DEFAULT>
-void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1Pattern, bool reduceMode, int64_t mask, const GatherMaskParams& params, uint64_t& keptCount, ASCOT_SITE) {
-  const int64_t* results = ascot::Call(site, "gather_mask/0", dst, src0, src1Pattern, reduceMode, mask, params, gatherMaskMode);
-  keptCount = ascot::Result<uint64_t>(results[0]);
+template <class T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset, int64_t dstBase, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "scatter/0", dst, src, dstOffset, dstBase, count);
 }
 
-template <class T, GatherMaskMode gatherMaskMode = GatherMaskMode::DEFAULT>
-void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, int64_t src1Pattern, bool reduceMode, int64_t mask, const GatherMaskParams& params, uint64_t& keptCount, ASCOT_SITE) {
-  const int64_t* results = ascot::Call(site, "gather_mask/1", dst, src0, src1Pattern, reduceMode, mask, params, gatherMaskMode);
-  keptCount = ascot::Result<uint64_t>(results[0]);
+template <class T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset, int64_t dstBase, ascot::Mask mask, int64_t repeatTimes, int64_t srcRepStride, ASCOT_SITE) {
+  ascot::Call(site, "scatter/1", dst, src, dstOffset, dstBase, mask, repeatTimes, srcRepStride);
+}
+
+template <class T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<uint32_t>& offset, int64_t repeatTimes, const GatherRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "gatherb/0", dst, src0, offset, repeatTimes, repeatParams);
+}
+
+template <class T>
+void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<uint32_t>& src0Offset, const LocalTensor<T>& src1, ascot::Mask mask, int64_t hRepeat, bool repeatMode, int64_t dstBlkStride, int64_t vROffset, int64_t vRepeat, const LocalTensor<uint8_t>& sharedTmpBuffer, ASCOT_SITE) {
+  ascot::Call(site, "bilinear_interpolation/0", dst, src0, src0Offset, src1, mask, hRepeat, repeatMode, dstBlkStride, vROffset, vRepeat, sharedTmpBuffer);
 }
 
 }  // namespace AscendC

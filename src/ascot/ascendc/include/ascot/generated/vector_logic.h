@@ -56,6 +56,11 @@ void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t sca
   ascot::Call(site, "shift_left/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask);
 }
 
+template <class T, class U>
+void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& amounts, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "shift_left/2", dst, src, amounts, count);
+}
+
 template <class T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t scalar, int64_t count, ASCOT_SITE) {
   ascot::Call(site, "shift_right/0", dst, src, scalar, count, isSetMask);
@@ -72,6 +77,11 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t sc
 template <class T, class S, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t scalar, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, bool roundEn = false, ASCOT_SITE) {
   ascot::Call(site, "shift_right/1", dst, src, scalar, mask, repeatTimes, repeatParams, isSetMask, roundEn);
+}
+
+template <class T, class U>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& amounts, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "shift_right/2", dst, src, amounts, count);
 }
 
 }  // namespace AscendC
