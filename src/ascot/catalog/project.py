@@ -100,6 +100,11 @@ def open_project(path: str | os.PathLike[str]) -> Project:
     folder = Path(path).expanduser().resolve()
     folder = folder.parent if folder.name == "pyproject.toml" else folder
     file = folder / "pyproject.toml"
+    if not file.is_file() and (folder / "op_host").is_dir():
+        raise FileNotFoundError(
+            f"{path} is a CANN operator folder, and this command needs a project. A folder works "
+            "with verify, tiling, profile and example"
+        )
     if not file.is_file():
         raise FileNotFoundError(
             f"{path} is not an operator project: there is no {file}; `ascot new NAME` makes one"

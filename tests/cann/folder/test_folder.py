@@ -222,3 +222,15 @@ def test_tiling_takes_lists_and_the_values_of_an_input(cli):
     assert ["lists", "2"] in rows
     assert ["inner.flag", "1"] in rows
     assert "output firsts: (9,)" in shown
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+def test_host_code_that_only_canns_compiler_takes_is_built_with_it(tmp_path):
+    folder = shutil.copytree(EXAMPLE, tmp_path / "scaled_add")
+    (folder / "op_host/more.cpp").write_text("int Last(int n) { int a[n] = {7}; return a[0]; }\n")
+    assert ascot.get_operator(folder).infer_shape((2, 3), (2, 3)) == (2, 3)
+
+
+def test_a_command_that_needs_a_project_says_so(cli):
+    assert "is a CANN operator folder, and this" in cli("build", EXAMPLE, status=2).err

@@ -38,8 +38,9 @@ def read_cell(text: str) -> Any:
 
 
 def read_shape(value: Any) -> Shape:
-    """A shape of one axis may lack its comma, and a size may be written as 128.0."""
-    sizes = value if isinstance(value, list | tuple) else [value]
+    """A shape of one axis may lack its comma, and a size may be written as 128.0 or "128"."""
+    items = value if isinstance(value, list | tuple) else [value]
+    sizes = [int(each) if isinstance(each, str) and each.isdecimal() else each for each in items]
     if not all(type(size) in (int, float) and size >= 0 and size % 1 == 0 for size in sizes):
         raise ValueError(f"{value!r} is not a shape")
     return tuple(map(int, sizes))

@@ -3,14 +3,13 @@
 import ctypes
 import json
 import os
-import re
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -27,6 +26,8 @@ from ascot.cann.folder.sources import OUR_DIRECTORIES, companions, reached_from
 from ascot.cann.platform import platform_infos
 from ascot.sim.device import Device
 
+T = TypeVar("T")
+
 _DRIVER = Path(__file__).with_name("driver.cc")
 # The driver turns these checks into answers. Host code touches no simulated memory.
 _FLAGS = ("-g1", "-fno-sanitize=kernel-address,signed-integer-overflow,bool")
@@ -40,15 +41,8 @@ _LOG_HEADER = "op_common/log/log.h"
 _TILING_CAPACITY_BYTES = 65536
 _NUMBER_TYPES = {"bool": np.bool_, "int": np.int64, "float": np.float32}
 _MAX_REASONS = 3
-_CONSTANT_CONTAINER = re.compile(r"^( *const std::(?:\w*map|\w*set|vector)<.*> \w+);", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class _InitialiseConstantContainers:
-    """Clang 14 needs braces on a member like `const std::map m;`, and CANN's g++ does not."""
-
-    def __call__(self, text: str, prelude: str) -> tuple[str, None]:
-        return _CONSTANT_CONTAINER.sub(r"\1{};", text), None
+# CANN builds host code with this compiler, which accepts some code that clang does not.
+_CANNS_COMPILER = "g++"
 
 
 class HostCode:
@@ -212,13 +206,32 @@ def _compile(sources: Sequence[Path], options: Options) -> list[Path]:
     inner = {file for each in sources for file in reached_from([each], options.include_dirs)[1:]}
     sources = [each for each in sources if each not in inner]
     together = replace(options, prelude=(*_PRELUDE, _LOG_HEADER), includes=sources[:-1])
-    clashes = digest("clashes", sources, options)
-    if not recall(clashes):
-        with suppress(CompileError):
-            return [_object(sources[-1], together)]
-        remember(clashes, True, map(str, sources), (), time.time_ns())
-    return [_object(each, options) for each in sources]
+    return _first_that_compiles(
+        sources,
+        options,
+        lambda: [compile_source(sources[-1], together).object],
+        lambda: [_object(each, options) for each in sources],
+    )
 
 
 def _object(source: Path, options: Options) -> Path:
-    return compile_source(source, options, _InitialiseConstantContainers()).object
+    return _first_that_compiles(
+        source,
+        options,
+        lambda: compile_source(source, options),
+        lambda: compile_source(source, replace(options, compiler=_CANNS_COMPILER)),
+    ).object
+
+
+def _first_that_compiles(
+    sources: Path | Sequence[Path], options: Options, fast: Callable[[], T], sure: Callable[[], T]
+) -> T:
+    """The cache remembers where only the second way works, until a source changes."""
+    key, started = digest("only the second way", sources, options), time.time_ns()
+    if recall(key):
+        return sure()
+    with suppress(CompileError):
+        return fast()
+    made = sure()
+    remember(key, True, map(str, [sources] if isinstance(sources, Path) else sources), (), started)
+    return made

@@ -58,7 +58,7 @@ class KernelSource:
         self._options = replace(
             options, include_dirs=path, defines=dict(self._settings.defines) | {**options.defines}
         )
-        self._builds: dict[tuple[Signature, int], Kernel] = {}
+        self._builds: dict[tuple[Signature, int], Kernel | CompileError] = {}
 
     def _entry_file(self, root: Path, family: str, path: list[Path]) -> Path:
         """File names cannot be relied on, so they only rank the files that have an entry point."""
@@ -82,8 +82,13 @@ class KernelSource:
         prototype = self._host.prototype
         signature = prototype.signatures(plan.soc.family)[plan.call.signature or 0]
         if (signature, plan.key) not in self._builds:
-            self._builds[signature, plan.key] = self._compile(signature, plan.key)
-        return self._builds[signature, plan.key]
+            try:
+                self._builds[signature, plan.key] = self._compile(signature, plan.key)
+            except CompileError as error:  # Every case would wait for the same message.
+                self._builds[signature, plan.key] = error
+        if isinstance(built := self._builds[signature, plan.key], CompileError):
+            raise built
+        return built
 
     def _compile(self, signature: Signature, key: int) -> Kernel:
         defines = {"ASCOT_FOLDER_KERNEL": "1", **self._tensor_macros(signature)}

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ascot.ascendc.loader.ge import FORMATS
+from ascot.cann.aclnn.recording import record_example
 from ascot.cann.cases import asked
 from ascot.cann.cases.case import FolderCase, Typing, nearest, own_case
 from ascot.cann.cases.guesses import guesses
@@ -184,11 +185,6 @@ class Chooser:
 
 
 def _record(bench: Bench, seconds: float) -> tuple[list[Sample], str | None]:
-    try:
-        from ascot.cann.aclnn.recording import record_example
-    except ImportError:  # TEMPORARY
-        return [], None
-
     recording = record_example(bench.folder, bench.soc, timeout=seconds)
     samples = []
     for number, call in enumerate(recording.calls, 1):
