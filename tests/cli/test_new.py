@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import ascot
+from ascot.record.record import cann_name
 
 ROOT = Path(__file__).parents[2]
 MODULES = {"ascot": "ascot", "asc": "ascot.asc", "kit": "ascot.kit"}
@@ -45,6 +46,8 @@ COMMON = {
         attribute("shape", "listInt", [2]),
         attribute("others", "int", 1),
         attribute("not_eq", "float", 1),
+        attribute("EOF", "int", 1),
+        attribute("as_dict", "int", 1),
     ],
 }
 WIDE = {
@@ -76,6 +79,7 @@ def test_attributes_of_common_names_are_exported(cli):
     Path("op.json").write_text(json.dumps(COMMON))
     cli("new", "--from", "op.json")
     assert "passed" in cli("verify", "./fill", "--backend", "exported", "--shape", "9").out
+    assert json.loads(cli("tiling", "./fill", "--shape", "9", "--json").out)["blocks"] == 1
 
 
 def test_the_stand_in_doubles(project):
@@ -83,11 +87,20 @@ def test_the_stand_in_doubles(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "folder"), [("AddCustom", "add_custom"), ("RMSNormV2", "rms_norm_v2"), (" ab ", "ab")]
+    ("name", "folder", "op_type"),
+    [
+        ("AddCustom", "add_custom", "AddCustom"),
+        ("RMSNormV2", "rms_norm_v2", "RMSNormV2"),
+        ("Conv2DV2", "conv2d_v2", "Conv2DV2"),
+        ("MaxPool3D", "max_pool3d", "MaxPool3D"),
+        ("TopKV2D", "top_k_v2_d", "TopKV2D"),
+        (" a_b ", "a_b", "AB"),
+    ],
 )
-def test_the_folder_is_in_snake_case(name, folder, cli):
+def test_the_folder_is_in_snake_case_and_canns_name_is_kept(name, folder, op_type, cli):
     cli("new", name)
-    assert ascot.get_operator(Path(folder)).name == folder
+    operator = ascot.get_operator(Path(folder))
+    assert (operator.name, cann_name(operator)) == (folder, op_type)
 
 
 @pytest.mark.parametrize(

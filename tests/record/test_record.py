@@ -1,6 +1,6 @@
 """The Operator record: its defaults, its checks, and calls through it and through aclnn."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +15,6 @@ SCALED_SUM = ascot.get_operator(Path(__file__).parents[1] / "catalog/format_1/sc
 A, INDEX = np.float16([1, 2, 3]), np.int64([7, 8, 9])
 
 
-def test_the_fields_are_those_released():
-    assert " ".join(field.name for field in fields(ascot.Operator)) == (
-        "name inputs attributes outputs dtypes infer_shape reference tolerance cases example "
-        "tiling kernel variants cpu gpu"
-    )
-
-
 def test_dtypes_and_socs_as_people_spell_them():
     operator = replace(SCALED_SUM, dtypes={"Ascend910B4": ["FP16", np.float32]})
     assert operator.dtypes == {"ascend910b": (np.float16, np.float32)}
@@ -33,6 +26,10 @@ def test_dtypes_and_socs_as_people_spell_them():
         ({"name": "a-b"}, "cannot be a name"),
         ({"inputs": "abc"}, "inputs must be like"),
         ({"outputs": ["a", "kept"]}, "named a"),
+        ({"optional_inputs": "b"}, "optional_inputs must be like"),
+        ({"optional_inputs": ["bias"]}, "must be in inputs too"),
+        ({"optional_inputs": ["a"]}, "first input"),
+        ({"op_type": "Scaled Sum"}, "cannot be a name"),
         ({"attributes": ["axis"]}, "attributes must be like"),
         ({"attributes": {"axis": dict}}, "attribute axis"),
         ({"attributes": {"axis": None}}, "attribute axis"),

@@ -7,10 +7,9 @@ import numpy as np
 
 from ascot.base.arrays import Array, Shape
 from ascot.base.dtypes import DType
-from ascot.record.attributes import defaults
 from ascot.record.case import Case
 from ascot.record.extras import extras
-from ascot.record.record import Record
+from ascot.record.record import Record, omissible
 from ascot.record.signatures import Signature, matching
 
 # Arithmetic on inf or NaN is undefined there.
@@ -24,7 +23,9 @@ class Drawn(NamedTuple):
 
 
 def _default_arguments(operator: Record, backend: str, case: Case) -> dict[str, Any]:
-    shapes = {name: case.given.shapes.get(name, [case.shape])[0] for name in operator.inputs}
+    absent = {name for name in operator.optional_inputs if case.choose([False, True])}
+    asked = {name: group[0] for name, group in case.given.shapes.items() if group}
+    shapes = {name: asked.get(name, case.shape) for name in operator.inputs if name not in absent}
     if operator.tolerance == 0 and backend != _FINITE_ONLY:
         return {name: case.values(shape, case.dtypes[name]) for name, shape in shapes.items()}
     special = backend != _FINITE_ONLY and case.choose([False, False, True])
@@ -39,12 +40,16 @@ def _as_given(operator: Record, drawn: Any, case: Case) -> Any:
     given = case.given
     if not isinstance(drawn, dict) or not (given.shapes or given.attributes):
         return drawn
-    changed = {}
+    changed: dict[str, Array | None] = {}
     for name in (name for name in operator.inputs if name in given.shapes):
-        shape = given.shapes[name][0]
-        if name in given.ranges:
+        shape = next(iter(given.shapes[name]), None)
+        if shape is None:
+            changed[name] = None
+        elif name in given.ranges:
             low, high = given.ranges[name]
             changed[name] = case.numbers(shape, case.dtypes[name], low=low, high=high)
+        elif name in operator.optional_inputs and drawn.get(name) is None:
+            changed[name] = case.numbers(shape, case.dtypes[name])
         elif name in drawn and np.shape(drawn[name]) != shape:
             changed[name] = np.resize(drawn[name], shape)
     kept = {n: value for n, value in drawn.items() if not (changed and n in operator.outputs)}
@@ -55,7 +60,7 @@ def _checked_inputs(
     operator: Record, arguments: dict[str, Any], signature: Signature
 ) -> dict[str, Array]:
     # Arithmetic on an array with no axes leaves a NumPy scalar.
-    inputs = {name: np.asarray(arguments[name]) for name in operator.inputs}
+    inputs = {n: np.asarray(arguments[n]) for n in operator.inputs if arguments[n] is not None}
     for name, array in inputs.items():
         if array.dtype != signature[name]:
             raise TypeError(
@@ -84,7 +89,17 @@ def complete(operator: Record, given: Any, source: str) -> dict[str, Any]:
     if not isinstance(given, dict):
         got = type(given).__name__
         raise TypeError(f"{operator.name}: {source} must return a dict of arguments, got {got}")
-    arguments = given | defaults(operator.attributes) | given
-    if missing := [n for n in (*operator.inputs, *operator.attributes) if n not in arguments]:
+    arguments = given | omissible(operator) | given
+    missing = [
+        name
+        for name in (*operator.inputs, *operator.attributes)
+        if name not in arguments
+        or (
+            name in operator.inputs
+            and name not in operator.optional_inputs
+            and arguments[name] is None
+        )
+    ]
+    if missing:
         raise TypeError(f"{operator.name}: {source} gives no {', '.join(missing)}")
     return arguments

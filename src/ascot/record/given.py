@@ -34,7 +34,12 @@ class Given:
 
     @property
     def has_shape(self) -> bool:
-        return self.shape is not None or bool(self.shapes)
+        return self.shape is not None or any(self.shapes.values())
+
+    def case_shape(self, inputs: Sequence[str]) -> Shape | None:
+        """The shape that a case is built around: the bare one, or else the first input's."""
+        own = (shape for name in inputs for shape in self.shapes.get(name, ()))
+        return next(own, None) if self.shape is None else self.shape
 
     def words(self) -> list[str]:
         """The options that give the named shapes, dtypes and attributes."""

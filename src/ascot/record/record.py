@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ascot.base.arrays import Shape
+from ascot.record.attributes import defaults
 from ascot.record.shapes import common_shape, is_dynamic
 
 if TYPE_CHECKING:
@@ -25,7 +26,11 @@ class Record:
     """An operator's definition and its implementations. `ascot.Operator` adds the call."""
 
     name: str
+    # CANN's name for it, where that is not `name` in camel case, as with "Conv2DV2".
+    op_type: str | None = None
     inputs: Sequence[str]
+    # The inputs that a call may leave out. Each function of the record then gets None for them.
+    optional_inputs: Sequence[str] = ()
     # A type for an attribute that is required, and a value for one that has that default.
     attributes: Mapping[str, Any] = field(default_factory=dict)
     outputs: Sequence[str] = ("out",)
@@ -68,9 +73,10 @@ class Record:
         """The SoC families that the kernel runs on. The first is the default."""
         return tuple(name for name in self.dtypes if name != "cpu") if self.kernel else ()
 
-    def check_supported(self, *shapes: Sequence[int], **attributes: Any) -> bool | None:
+    def check_supported(self, *shapes: Sequence[int] | None, **attributes: Any) -> bool | None:
         """Whether the kernel takes inputs of these shapes. None if a size is -1 or -2, unknown."""
-        if any(map(is_dynamic, shapes)):
+        shapes += (None,) * sum(n in self.optional_inputs for n in self.inputs[len(shapes) :])
+        if any(shape is not None and is_dynamic(shape) for shape in shapes):
             return None
         try:
             self._infer(shapes, attributes)
@@ -80,7 +86,8 @@ class Record:
 
     def output_shapes(self, arguments: Mapping[str, Any]) -> list[Shape]:
         """Each output's shape for a call's inputs and attributes, given by name."""
-        inferred = self._infer([arguments[name].shape for name in self.inputs], arguments)
+        shapes = [None if arguments[n] is None else arguments[n].shape for n in self.inputs]
+        inferred = self._infer(shapes, arguments)
         if not isinstance(inferred, Sequence):
             raise TypeError(f"{self.name}: infer_shape must return a shape, got {inferred!r}")
         if not (inferred and isinstance(inferred[0], Sequence)):
@@ -92,9 +99,10 @@ class Record:
             )
         return [tuple(shape) for shape in inferred]
 
-    def _infer(self, shapes: Sequence[Sequence[int]], arguments: Mapping[str, Any]) -> Any:
-        if self.infer_shape is common_shape and len(set(map(tuple, shapes))) > 1:
-            shown = ", ".join(f"{n} {tuple(s)}" for n, s in zip(self.inputs, shapes, strict=True))
+    def _infer(self, shapes: Sequence[Sequence[int] | None], arguments: Mapping[str, Any]) -> Any:
+        present = {n: tuple(s) for n, s in zip(self.inputs, shapes, strict=False) if s is not None}
+        if self.infer_shape is common_shape and len(set(present.values())) > 1:
+            shown = ", ".join(f"{name} {shape}" for name, shape in present.items())
             raise ShapeError(f"{self.name}: the inputs must have one shape, got {shown}")
         signature = inspect.signature(self.infer_shape)
         # A parameter that takes an input's shape may have an attribute's name, such as `shape`.
@@ -106,6 +114,20 @@ class Record:
             )
         except ValueError as error:
             raise ShapeError(f"{self.name}: {error}") from None
+
+
+def camel_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in name.split("_"))
+
+
+def cann_name(operator: Record) -> str:
+    """The operator's type in CANN, such as "AddRmsNorm"."""
+    return operator.op_type or camel_case(operator.name)
+
+
+def omissible(operator: Record) -> dict[str, Any]:
+    """The arguments that a call may leave out, each with the value that it then has."""
+    return dict.fromkeys(operator.optional_inputs) | defaults(operator.attributes)
 
 
 class ShapeError(ValueError):

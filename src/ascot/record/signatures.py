@@ -1,8 +1,9 @@
 """The combinations of dtypes that an operator takes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
+from ascot.base.arrays import Array
 from ascot.base.dtypes import DType, names, native
 from ascot.record.record import Record
 
@@ -39,7 +40,7 @@ def matching(
     for tensor, dtype in dtypes.items():
         allowed = _dtypes_of(tensor, choices)
         if native(dtype) not in allowed:
-            if (
+            if tensor == next(iter(dtypes)) and (
                 allowed
                 == _dtypes_of(tensor, signatures(operator, backend))
                 == leading_dtypes(operator, backend)
@@ -50,6 +51,16 @@ def matching(
             raise TypeError(f"{operator.name}: {problem} {names(allowed)}")
         choices = [signature for signature in choices if signature[tensor] == native(dtype)]
     return choices
+
+
+def signature_of(operator: Record, backend: str, tensors: Sequence[Array | None]) -> Signature:
+    """Every tensor's dtype in a launch. An absent input has that of the first row that fits."""
+    given = {
+        name: native(tensor.dtype)
+        for name, tensor in zip(operator.tensors, tensors, strict=True)
+        if tensor is not None
+    }
+    return given if len(given) == len(tensors) else matching(operator, backend, given)[0]
 
 
 def describe_dtypes(operator: Record, backend: str) -> str:

@@ -10,7 +10,7 @@ from ascot.base.dtypes import parse_dtype
 from ascot.record.attributes import READERS, defaults, is_required, read_attributes, type_of
 from ascot.record.extras import extras
 from ascot.record.parameters import check_parameters
-from ascot.record.record import Record
+from ascot.record.record import Record, cann_name
 from ascot.record.shapes import common_shape
 from ascot.record.variants import DEFAULT_VARIANT, with_variant
 from ascot.sim.soc import find_soc
@@ -65,6 +65,7 @@ def normal_fields(operator: Record) -> dict[str, Any]:
     """Lists as tuples, dtypes for their names, and SoCs by family."""
     normal = {
         "inputs": tuple(_require(operator, "inputs", Sequence, '["x", "y"]')),
+        "optional_inputs": tuple(_require(operator, "optional_inputs", Sequence, '["bias"]')),
         "outputs": tuple(_require(operator, "outputs", Sequence, '["out"]')),
         "attributes": dict(
             _require(operator, "attributes", Mapping, '{"axis": int, "scale": 1.0}')
@@ -79,7 +80,7 @@ def normal_fields(operator: Record) -> dict[str, Any]:
 
 
 def _check_names(operator: Record) -> None:
-    for name in (operator.name, *operator.parameters, *operator.variants):
+    for name in (operator.name, cann_name(operator), *operator.parameters, *operator.variants):
         if not is_name(name):
             raise ValueError(
                 f"{operator.name}: {name!r} cannot be a name; use ASCII letters, digits and _, "
@@ -91,6 +92,19 @@ def _check_names(operator: Record) -> None:
         raise ValueError(f"{operator.name}: the name workspace is the kernel's scratch memory's")
     if not operator.outputs:
         raise ValueError(f"{operator.name}: outputs is empty")
+
+
+def _check_optional_inputs(operator: Record) -> None:
+    for name in operator.optional_inputs:
+        if name not in operator.inputs:
+            raise ValueError(
+                f"{operator.name}: optional_inputs has {name!r}, which must be in inputs too"
+            )
+        if name == operator.inputs[0]:
+            raise ValueError(
+                f"{operator.name}: the first input, {name}, cannot be optional, "
+                "because it gives a call its dtype"
+            )
 
 
 def _check_attributes(operator: Record) -> None:
@@ -146,6 +160,7 @@ def _check_variants(operator: Record) -> None:
 
 def check_record(operator: Record) -> None:
     _check_names(operator)
+    _check_optional_inputs(operator)
     _check_attributes(operator)
     _check_implementations(operator)
     _check_variants(operator)

@@ -17,7 +17,7 @@ class BuiltIn(Operator, Extras):
 
     tolerance: float | None = 0
 
-    def check_supported(self, *shapes: Sequence[int], **attributes: Any) -> bool | None:
+    def check_supported(self, *shapes: Sequence[int] | None, **attributes: Any) -> bool | None:
         return self.supports(*shapes) if self.supports else True
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from ascot.base.arrays import Array
 from ascot.base.dtypes import BOOL, DType, parse_dtype
 from ascot.base.scalars import as_scalar
-from ascot.record.attributes import defaults, read_attributes
-from ascot.record.record import Record
+from ascot.record.attributes import read_attributes
+from ascot.record.record import Record, omissible
 from ascot.record.shapes import ASCEND_MAX_RANK
 from ascot.record.signatures import Signature, matching
 from ascot.runtime.inputs import read
@@ -37,12 +37,12 @@ def bind(
 
 def _check_shapes(operator: Record, arguments: dict[str, Any], labels: Mapping[str, str]) -> None:
     for name in operator.tensors:
-        if name in arguments and arguments[name].ndim > ASCEND_MAX_RANK:
+        if arguments.get(name) is not None and arguments[name].ndim > ASCEND_MAX_RANK:
             raise ValueError(
                 f"{operator.name}: {labels[name]} has {arguments[name].ndim} axes; "
                 f"the limit is {ASCEND_MAX_RANK}"
             )
-    shapes = {labels[name]: arguments[name].shape for name in operator.inputs}
+    shapes = {labels[name]: getattr(arguments[name], "shape", None) for name in operator.inputs}
     if not operator.check_supported(
         *shapes.values(), **{n: arguments[n] for n in operator.attributes}
     ):
@@ -65,8 +65,9 @@ def read_call(
     arrays = {each: read_output(given[each], name) for each in operator.outputs if each in given}
     # Python numbers stand for CANN's aclScalar, and take the dtype that the tensors leave them.
     scalars = [each for each in operator.inputs if isinstance(given[each], int | float)]
+    absent = dict.fromkeys(each for each in operator.optional_inputs if given[each] is None)
     for each in operator.inputs:
-        if each not in scalars:
+        if each not in scalars and each not in absent:
             arrays[each] = read(given[each], name, labels[each])
     dtypes = {each: array.dtype for each, array in arrays.items()}
     choices = matching(operator, soc, dtypes, labels)
@@ -74,7 +75,7 @@ def read_call(
     arrays |= {
         each: as_scalar(given[each], signature[each], name, labels[each]) for each in scalars
     }
-    arguments = arrays | read_attributes(name, operator.attributes, given)
+    arguments = arrays | absent | read_attributes(name, operator.attributes, given)
     _check_shapes(operator, arguments, labels)
     for each, shape in zip(operator.outputs, operator.output_shapes(arguments), strict=True):
         if each not in arrays:
@@ -109,7 +110,7 @@ def _unwritten(shape: tuple[int, ...], dtype: DType) -> Array:
 
 def call(operator: Record, /, *given: Any, **named: Any) -> Any:
     names = [*operator.inputs, *operator.attributes]
-    bound = bind(operator.name, names, defaults(operator.attributes), *given, **named)
+    bound = bind(operator.name, names, omissible(operator), *given, **named)
     device = choose_device(operator)
     arguments = read_call(operator, device.soc.family, bound)
     run_for_caller(operator, device, **arguments)

@@ -10,6 +10,7 @@ from ascot.base.arrays import Array
 from ascot.base.dtypes import DType
 from ascot.kit.tiling import Tiling
 from ascot.record.record import Record
+from ascot.record.signatures import Signature
 
 
 @lru_cache(maxsize=64)
@@ -22,10 +23,14 @@ def _compile(path: Path, changed: int, defines: tuple[tuple[str, DType], ...], s
 
 
 def launch_file(
-    operator: Record, path: Path, tensors: Sequence[Array], workspace: Array, tiling: Tiling
+    operator: Record,
+    path: Path,
+    signature: Signature,
+    tensors: Sequence[Array | None],
+    workspace: Array,
+    tiling: Tiling,
 ) -> None:
-    macros = (f"DTYPE_{name.upper()}" for name in operator.tensors)
-    defines = tuple(zip(macros, (tensor.dtype for tensor in tensors), strict=True))
+    defines = tuple((f"DTYPE_{name.upper()}", dtype) for name, dtype in signature.items())
     struct: Any = type(tiling.data)
     module = _compile(path, path.stat().st_mtime_ns, defines, struct)
     if isinstance(module, Exception):

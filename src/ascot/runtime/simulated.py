@@ -14,7 +14,7 @@ from ascot.base.integers import round_up
 from ascot.kit.tiling import Platform, TensorInfo, Tiling
 from ascot.record.extras import extras
 from ascot.record.record import Record
-from ascot.record.signatures import matching
+from ascot.record.signatures import matching, signature_of
 from ascot.runtime.staging import packed
 from ascot.sim.device import Device, active_device
 from ascot.sim.findings import KernelWarning
@@ -112,14 +112,20 @@ def _in_global_memory(array: Array, pad_to: int, is_output: bool) -> Array:
     return memory
 
 
+def launch_tensors(operator: Record, launch: Sequence[Any]) -> list[Any]:
+    """A launch's inputs, with None for an absent one, and then its outputs."""
+    return [*launch[: len(operator.inputs)], *launch[-len(operator.outputs) :]]
+
+
 def launch_kernel(
-    operator: Record, tensors: Sequence[Array], workspace: Array, tiling: Tiling
+    operator: Record, tensors: Sequence[Array | None], workspace: Array, tiling: Tiling
 ) -> None:
     assert operator.kernel
     if isinstance(operator.kernel, Path):
         from ascot.runtime.kernel_file import launch_file
 
-        launch_file(operator, operator.kernel, tensors, workspace, tiling)
+        signature = signature_of(operator, choose_device(operator).soc.family, tensors)
+        launch_file(operator, operator.kernel, signature, tensors, workspace, tiling)
     else:
         operator.kernel[tiling.blocks](*tensors, workspace, tiling.data)
 
@@ -134,10 +140,12 @@ def run_on_device(
 ) -> None:
     """Fills the outputs by running the kernel. `device.launches` has the records."""
     for launch, tiling in plan(operator, device, *arguments, **named):
-        tensors = [argument for argument in launch if isinstance(argument, np.ndarray)]
+        tensors = launch_tensors(operator, launch)
         first_output = len(tensors) - len(operator.outputs)
-        memories = [
-            _in_global_memory(tensor, tiling.pad_to, index >= first_output)
+        memories: list[Any] = [
+            None
+            if tensor is None
+            else _in_global_memory(tensor, tiling.pad_to, index >= first_output)
             for index, tensor in enumerate(tensors)
         ]
         scratch = workspace

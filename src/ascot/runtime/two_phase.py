@@ -10,9 +10,8 @@ import numpy as np
 from ascot.base.arrays import Array, is_tensor
 from ascot.base.errors import AclError, as_status
 from ascot.base.scalars import as_integer
-from ascot.record.attributes import defaults
 from ascot.record.extras import extras
-from ascot.record.record import Record
+from ascot.record.record import Record, omissible
 from ascot.runtime.checked_call import bind, read_call
 from ascot.runtime.inputs import read
 from ascot.runtime.simulated import choose_device, plan, run_for_caller
@@ -37,7 +36,7 @@ class Executor:
 
     def __init__(self, operator: Record, given: dict[str, Any]) -> None:
         for name, label in _parameters(operator).items():
-            if given[name] is None:
+            if given[name] is None and name not in operator.optional_inputs:
                 raise AclError(_PARAM_NULLPTR, f"{operator.name}: {label} is None")
         with as_status(_FIND_KERNEL_ERROR, ValueError):
             device = choose_device(operator)
@@ -95,7 +94,7 @@ def phase_one(operator: Record) -> Callable[..., tuple[int, Executor]]:
 
     def get_workspace_size(*arguments: Any, **named: Any) -> tuple[int, Executor]:
         """Checks the arguments, and returns the workspace's size in bytes and an executor."""
-        function, optional = operator.name + PHASE_ONE, defaults(operator.attributes)
+        function, optional = operator.name + PHASE_ONE, omissible(operator)
         given = bind(function, list(labels.values()), optional, *arguments, **named)
         executor = Executor(operator, {name: given[label] for name, label in labels.items()})
         return executor._workspace_size, executor

@@ -71,9 +71,8 @@ class _Installed:
 
         with _running(operator):
             size, _ = checked()
-        return Step(
-            run, [named[n] for n in operator.inputs], [named[n] for n in operator.outputs], size
-        )
+        reads = [named[each] for each in operator.inputs if named[each] is not None]
+        return Step(run, reads, [named[each] for each in operator.outputs], size)
 
     def infer(self, name: str, operands: service.Operands) -> NoReturn:
         host_fail("unsupported", f"INFER_SHAPE({name}) works only in an operator folder's aclnn.")

@@ -42,6 +42,7 @@ def _header(name: str) -> str:
     from ascot.cann.aclnn import declarations
     from ascot.catalog.registry import installed_operator
     from ascot.record.attributes import type_of
+    from ascot.record.record import cann_name
 
     operator = installed_operator(name)
     types = {
@@ -55,5 +56,4 @@ def _header(name: str) -> str:
         [declarations.ATTRIBUTE_TYPES[kind] for kind in types.values()],
         [declarations.TENSOR] * len(operator.outputs),
     )
-    function = "aclnn" + "".join(word[:1].upper() + word[1:] for word in operator.name.split("_"))
-    return declarations.header(function, operator.name, {"": parameters})
+    return declarations.header(f"aclnn{cann_name(operator)}", operator.name, {"": parameters})

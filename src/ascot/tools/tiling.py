@@ -16,7 +16,7 @@ from ascot.record.case import Case
 from ascot.record.draw import draw
 from ascot.record.extras import extras
 from ascot.runtime.operator import Operator
-from ascot.runtime.simulated import describe, launch_kernel, plan, platform_of
+from ascot.runtime.simulated import describe, launch_kernel, launch_tensors, plan, platform_of
 from ascot.sim import Device, KernelError
 from ascot.sim.soc import SoC
 
@@ -93,11 +93,12 @@ def _buffers(
     operator: Operator, device: Device, arguments: Sequence[Any], tiling: Tiling
 ) -> dict[str, int]:
     """What the kernel lays out in UB. On empty arrays, it stops at its first access to one."""
-    tensors = [each for each in arguments if isinstance(each, np.ndarray)]
-    if max(tiling.workspace_bytes, *(each.nbytes for each in tensors)) > _MAX_PROBED_BYTES:
+    tensors = launch_tensors(operator, arguments)
+    sizes = (each.nbytes for each in tensors if each is not None)
+    if max(tiling.workspace_bytes, *sizes) > _MAX_PROBED_BYTES:
         return {}
     # Untouched memory lies behind each, since Ascend C can also go through a raw pointer.
-    empty = [np.empty(each.size, each.dtype)[:0] for each in tensors]
+    empty = [None if each is None else np.empty(each.size, each.dtype)[:0] for each in tensors]
     try:
         with device:
             launch_kernel(operator, empty, np.empty(tiling.workspace_bytes, np.uint8), tiling)

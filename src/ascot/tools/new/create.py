@@ -9,8 +9,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ascot.asc.structs import Struct
+from ascot.ascendc.translate.spelling import identifier
 from ascot.catalog.project import FORMAT, GROUP
 from ascot.catalog.registry import is_installed
+from ascot.record.record import camel_case
 from ascot.tools.export.folder import write_folder
 from ascot.tools.markdown import as_text
 from ascot.tools.new import starter
@@ -26,20 +29,13 @@ _TEMPLATE_NAMES = """
     asc kit min range int float bool str tuple platform tiling pipe first end start count split
     plan bytes_per_element
 """
-_CPP_KEYWORDS = """
-    alignas alignof and_eq asm auto bitand bitor bool case catch char compl concept const consteval
-    constexpr constinit decltype default delete do double enum explicit export extern false float
-    friend goto half inline int long main mutable namespace new noexcept nullptr operator private
-    protected public register requires short signed sizeof static struct switch template this throw
-    true typedef typeid typename union unsigned using virtual void volatile xor not_eq or_eq xor_eq
-    const_cast dynamic_cast reinterpret_cast static_cast static_assert thread_local wchar_t
-"""
 _REFUSED_NAMES = ("np", "workspace")
 _SUFFIXES = ("gm", "queue", "tile")
 
 
 def _code_name(name: str) -> str:
-    return f"{name}_" if name in (*_TEMPLATE_NAMES.split(), *_CPP_KEYWORDS.split()) else name
+    is_taken = name in (*_TEMPLATE_NAMES.split(), *vars(Struct), *Struct.__annotations__)
+    return f"{name}_" if is_taken or identifier(name) == f"{name}_" else name
 
 
 def _literal(value: Any) -> str:
@@ -55,7 +51,7 @@ def _check_name(name: str, folder: Path) -> None:
         raise ValueError(f"the name {name} is taken by an installed operator")
     if name in sys.stdlib_module_names or find_spec(name):
         raise ValueError(f"the name {name} is taken by a Python module; try {name}_op")
-    if name in _CPP_KEYWORDS.split():
+    if identifier(name) == f"{name}_":
         raise ValueError(f"the name {name} is taken by C++; try {name}_op")
 
 
@@ -63,6 +59,7 @@ def _check_arguments(prototype: Prototype) -> None:
     names = [each.name for each in prototype.tensors]
     names += [each.name for each in prototype.attributes]
     derived = {f"{each.name}_{suffix}" for each in prototype.tensors for suffix in _SUFFIXES}
+    derived |= {f"has_{each.name}" for each in prototype.inputs if each.optional}
     for name in names:
         # DTYPE_X would not tell x from X.
         if sum(other.lower() == name.lower() for other in names) > 1:
@@ -73,7 +70,7 @@ def _check_arguments(prototype: Prototype) -> None:
         raise ValueError(f"a new project has at most {starter.QUEUE_BUFFERS} outputs")
 
 
-def _render(prototype: Prototype, language: str) -> dict[str, str]:
+def _render(prototype: Prototype, op_type: str, language: str) -> dict[str, str]:
     environment = Environment(
         loader=PackageLoader(__package__),
         undefined=StrictUndefined,
@@ -85,14 +82,18 @@ def _render(prototype: Prototype, language: str) -> dict[str, str]:
     name, kernel_file = prototype.name, _KERNEL_FILES[language]
     rows = list(dict.fromkeys(zip(*(each.dtypes for each in prototype.tensors), strict=True)))
     fields = [each for each in prototype.attributes if each.type in _FIELD_DTYPES]
+    optional = [each for each in prototype.inputs if each.optional]
     values = {
         "op": prototype,
         "name": name,
-        "camel": name.title().replace("_", ""),
+        "camel": op_type,
+        "is_usual_type": op_type == camel_case(name),
         "kernel_file": kernel_file,
         "rows": rows,
         "one_dtype": all(len(set(row)) == 1 for row in rows),
         "fields": [(each, _FIELD_DTYPES[each.type]) for each in fields],
+        "optional": optional,
+        "has_struct": bool(fields or optional),
         "required": [each for each in prototype.attributes if each.required],
         "loaded": starter.loaded_inputs(prototype),
         "buffers": starter.buffers_per_queue(prototype),
@@ -119,10 +120,13 @@ def create_project(prototype: Prototype, language: str | None, parent: Path) -> 
     chosen = _LANGUAGES.get((language or prototype.language or "python").strip().lower())
     if chosen is None:
         raise ValueError(f"--lang must be python or cpp, got {language!r}")
-    name = read_name(snake_case(read_name(prototype.name, "the name")), "the name")
+    written = read_name(prototype.name, "the name")
+    name = read_name(snake_case(written), "the name")
+    # A name in camel case is CANN's, and snake case may have lost its capitals.
+    op_type = written if written[0].isupper() and "_" not in written else camel_case(name)
     folder = parent / name
     _check_name(name, folder)
     _check_arguments(prototype)
-    files = _render(replace(prototype, name=name), chosen)
+    files = _render(replace(prototype, name=name), op_type, chosen)
     write_folder(folder, files)
     return [folder, *(folder / path for path in sorted(files))]

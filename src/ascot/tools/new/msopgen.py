@@ -14,6 +14,7 @@ from unicodedata import normalize
 from ascot.base.dtypes import COMPLEX64, DType, parse_dtype
 from ascot.base.spelling import spelling
 from ascot.record.attributes import READERS
+from ascot.record.given import read_attribute
 from ascot.tools.new.prototype import Attribute, Prototype, Tensor, read_name
 
 MAX_BYTES = 2**20
@@ -108,11 +109,21 @@ def _dtype(word: str) -> DType:
     return dtype
 
 
+def _shape(value: Any) -> tuple[int, ...] | None:
+    """From [8, 2048] or "8, 2048". A size of -1, or a rank of -2, is unknown."""
+    if value is None:
+        return None
+    sizes = read_attribute('"shape"', value, list[int]) if isinstance(value, str) else value
+    if not isinstance(sizes, list | tuple) or any(type(n) is not int or n < -2 for n in sizes):
+        raise ValueError(f'"shape" must be a list of sizes, got {value!r:.80}')
+    return tuple(sizes)
+
+
 def _tensor(entry: Any, notes: list[str]) -> Tensor:
-    fields = _fields(entry, "name type", "param_type format", notes)
+    fields = _fields(entry, "name type", "param_type format shape", notes)
     name = read_name(fields["name"], '"name"')
     with _at(name):
-        _choice(fields, "param_type", ["required"])
+        optional = _choice(fields, "param_type", ["required", "optional"]) == "optional"
         dtypes = tuple(map(_dtype, _words(fields["type"], "type")))
         formats = _words(fields.get("format", "ND"), "format")
         for word in formats:
@@ -120,7 +131,7 @@ def _tensor(entry: Any, notes: list[str]) -> Tensor:
                 raise ValueError(f"the format {word!r} is not supported, only ND")
         if len(formats) not in (1, len(dtypes)):
             raise ValueError(f'"format" has {len(formats)} entries, but "type" {len(dtypes)}')
-    return Tensor(name, dtypes)
+        return Tensor(name, dtypes, optional, _shape(fields.get("shape")))
 
 
 def _default(value: Any, kind: Any, name: str) -> Any:
@@ -178,6 +189,9 @@ def _prototype(entry: Any) -> Prototype:
         notes,
     )
     first, *others = prototype.tensors
+    for each in (first, *prototype.outputs):
+        if each.optional:
+            raise ValueError(f"{each.name} is optional, but only an input after the first can be")
     for other in others:
         if len(other.dtypes) != len(first.dtypes):
             raise ValueError(
@@ -225,4 +239,5 @@ def read_prototype(file: Path, name: str | None) -> Prototype:
         if not entries:
             raise ValueError("it describes no operator")
         prototype = _prototype(entries[0])
-    return replace(prototype, name=name or prototype.name)
+    is_renamed = name and spelling(name) != spelling(prototype.name)
+    return replace(prototype, name=name) if name and is_renamed else prototype

@@ -10,12 +10,19 @@ from ascot.record.validation import is_name
 
 MAX_NAME_LENGTH = 64
 
+# The D of "2D", but not of a version such as "V2D", and not the start of a word such as "Div".
+_DIMENSIONS = re.compile(r"(?<=[^V][1-3])D(?![a-z])")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]|V\d)")
+
 
 @dataclass(frozen=True)
 class Tensor:
     name: str
     # Position k, across all tensors, is one combination.
     dtypes: tuple[DType, ...] = (FLOAT16, FLOAT32)
+    optional: bool = False
+    # A typical shape, which goes to the design page alone.
+    shape: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,7 @@ def read_name(text: object, what: str) -> str:
 
 
 def snake_case(name: str) -> str:
-    """As CANN names an operator's folder: AddCustom is add_custom, and RMSNorm rms_norm."""
+    """As CANN's repositories name a folder: RMSNorm is rms_norm, and Conv2DV2 is conv2d_v2."""
     if name.isupper():
         return name.lower()
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+    return _WORD_START.sub("_", _DIMENSIONS.sub("d", name)).lower()

@@ -16,10 +16,13 @@ class Step:
 
     output: Tensor
     sources: tuple[Tensor, ...]
+    # Optional inputs, each of which is added where it is given.
+    extras: tuple[Tensor, ...] = ()
 
     @property
     def formula(self) -> str:
-        return f"{self.output.name} = {' + '.join(each.name for each in self.sources) or 0}"
+        terms = (each.name for each in self.sources + self.extras)
+        return f"{self.output.name} = {' + '.join(terms) or 0}"
 
 
 def loaded_inputs(prototype: Prototype) -> tuple[Tensor, ...]:
@@ -34,9 +37,11 @@ def buffers_per_queue(prototype: Prototype) -> int:
 def starter_steps(prototype: Prototype) -> list[Step]:
     steps = []
     for output in prototype.outputs:
-        alike = tuple(each for each in loaded_inputs(prototype) if each.dtypes == output.dtypes)
-        if all(ENTRIES["add"].has(ARCH_910B, dtype.name) for dtype in output.dtypes):
-            steps.append(Step(output, alike * 2 if len(alike) == 1 else alike))
+        typed = [each for each in loaded_inputs(prototype) if each.dtypes == output.dtypes]
+        alike = tuple(each for each in typed if not each.optional)
+        if alike and all(ENTRIES["add"].has(ARCH_910B, dtype.name) for dtype in output.dtypes):
+            extras = tuple(each for each in typed if each.optional)
+            steps.append(Step(output, alike * 2 if len(alike) == 1 else alike, extras))
         else:
             steps.append(Step(output, alike[:1]))
     return steps

@@ -79,6 +79,7 @@ def try_case(operator: Operator, target: Target, case: Case) -> Trial:
     except Exception as error:
         trial.raised(error)
     trial.attributes = {name: arguments[name] for name in operator.attributes if name in arguments}
+    trial.absent = {name: arguments.get(name) is None for name in operator.optional_inputs}
     if trial.problem:
         written = [arguments[name] for name in operator.outputs if name in arguments]
         trial.arguments = [

@@ -22,8 +22,8 @@ def narrow(operator: Operator, target: Target, options: Options) -> tuple[Target
     types = {name: type_of(declared) for name, declared in operator.attributes.items()}
     given = options.given.for_operator(operator.name, operator.tensors, types)
     for name, shapes in given.shapes.items():
-        if name not in operator.inputs or len(shapes) != 1:
-            raise ValueError(f"--shape: give {name} no shape, or if it is an input, exactly one")
+        if problem := _shape_problem(operator, name, len(shapes)):
+            raise ValueError(f"--shape: {problem}")
     dtypes, reasons = _dtypes(operator, target, given), list[str]()
     accepted: list[DType] = []
     if options.table:
@@ -38,9 +38,7 @@ def narrow(operator: Operator, target: Target, options: Options) -> tuple[Target
         cases = [case for case in cases if case.dtype in dtypes]
     elif options.case:
         raise ValueError(f"{operator.name}: --case names a row of a table, so it needs --cases")
-    elif given.has_shape:
-        own = (given.shapes[name][0] for name in operator.inputs if name in given.shapes)
-        shape = next(own) if given.shape is None else given.shape
+    elif (shape := given.case_shape(operator.inputs)) is not None:
         cases = [Case(shape, each, options.pattern, options.seed, given=given) for each in dtypes]
     else:
         cases = [replace(case, given=given) for case in target.cases if case.dtype in dtypes]
@@ -51,6 +49,16 @@ def narrow(operator: Operator, target: Target, options: Options) -> tuple[Target
         cores = Device(target.soc.name, cores=options.cores).cores
         cases = [replace(case, cores=cores) for case in cases]
     return replace(target, cases=cases, acceptance_dtypes=accepted), reasons
+
+
+def _shape_problem(operator: Operator, name: str, count: int) -> str | None:
+    if name not in operator.inputs:
+        return f"{name} is an output, whose shape comes from infer_shape"
+    if count > 1:
+        return f"{name} is one tensor, but it is given {count} shapes"
+    if count == 0 and name not in operator.optional_inputs:
+        return f"{name} is not optional, so it cannot be left out"
+    return None
 
 
 def _dtypes(operator: Operator, target: Target, given: Given) -> list[DType]:
@@ -67,9 +75,10 @@ def _dtypes(operator: Operator, target: Target, given: Given) -> list[DType]:
 
 def _of_row(operator: Operator, target: Target, sample: Sample, given: Given, seed: int) -> Case:
     """Raises a TypeError if the operator does not take the row's tensors."""
-    if odd := [name for name, group in sample.inputs.items() if len(group) != 1]:
-        raise TypeError(f"it must give one tensor for {odd[0]}")
-    inputs = {name: group[0] for name, group in sample.inputs.items()}
+    for name, group in sample.inputs.items():
+        if problem := _shape_problem(operator, name, len(group)):
+            raise TypeError(problem)
+    inputs = {name: group[0] for name, group in sample.inputs.items() if group}
     dtypes = {name: group[0].dtype for name, group in sample.tensors.items() if group}
     signature = matching(operator, target.backend, dtypes)[0]
     ranges = {
@@ -81,13 +90,16 @@ def _of_row(operator: Operator, target: Target, sample: Sample, given: Given, se
         and math.isfinite(span.high - span.low)
     }
     row = Given(
-        shapes={name: [operand.shape] for name, operand in inputs.items()} | dict(given.shapes),
+        shapes={name: [] for name in operator.optional_inputs}
+        | {name: [operand.shape] for name, operand in inputs.items()}
+        | dict(given.shapes),
         dtypes=dtypes,
         attributes={**sample.attributes, **given.attributes},
         row=sample.name,
         ranges=ranges,
     )
     shape = next(
-        (group[0].shape for group in (*sample.inputs.values(), *sample.outputs.values())), ()
+        (group[0].shape for group in (*sample.inputs.values(), *sample.outputs.values()) if group),
+        (),
     )
     return Case(shape, signature[operator.tensors[0]], seed=seed, given=row)

@@ -48,6 +48,8 @@ class Trial:
     problem: list[str] = field(default_factory=list)
     arguments: list[str] = field(default_factory=list)
     attributes: Mapping[str, Any] = field(default_factory=dict)
+    # For each optional input, whether it was left out.
+    absent: Mapping[str, bool] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     # By the outputs' dtypes. It is empty if nothing was compared with a reference.
     errors: dict[str, MaxError] = field(default_factory=dict)

@@ -164,7 +164,7 @@ class _Checker:
         return self.call(try_case, case)
 
     def simpler(self, case: Case) -> Iterator[Case]:
-        shape = () if case.given.shapes else case.shape
+        shape = () if any(case.given.shapes.values()) else case.shape
         if case.seed:
             yield replace(case, seed=0)
         if case.pattern != "random":

@@ -43,6 +43,7 @@ class Run(Generic[C]):
     def __init__(self, checker: Checker[C], outcome: Outcome, shrinks: bool) -> None:
         self._checker, self._outcome, self._shrinks = checker, outcome, shrinks
         self._attribute_values: dict[str, set[str]] = {}
+        self._absences: dict[str, set[bool]] = {}
         self._timeouts = 0
 
     def all(self, cases: Sequence[C], advance: Callable[[], None], advice: str) -> None:
@@ -63,13 +64,24 @@ class Run(Generic[C]):
         elif outcome.refusals:
             reason, count = outcome.refusals.most_common(1)[0]
             outcome.note(f"The commonest refusal ({count} of {len(cases)} cases): {reason}")
+        if outcome.cases > 1 and self._shrinks:
+            outcome.note(*self._never_varied())
+        outcome.seconds += time.monotonic() - started
+
+    def _never_varied(self) -> Iterator[str]:
         for name, values in self._attribute_values.items():
-            if len(values) == 1 and outcome.cases > 1 and self._shrinks:
-                outcome.note(
-                    f"The attribute {name} was {values.pop()} in every case, so a kernel that "
+            if len(values) == 1:
+                yield (
+                    f"The attribute {name} was {min(values)} in every case, so a kernel that "
                     f"ignores it may pass. Try another value with --attr {name}=VALUE."
                 )
-        outcome.seconds += time.monotonic() - started
+        for name, absences in self._absences.items():
+            if len(absences) == 1:
+                state, shape = ("left out", "SHAPE") if True in absences else ("given", "none")
+                yield (
+                    f"The optional input {name} was {state} in every case. "
+                    f"Try the other way with --shape {name}={shape}."
+                )
 
     def _one(self, case: C) -> None:
         checker, outcome = self._checker, self._outcome
@@ -84,6 +96,8 @@ class Run(Generic[C]):
             outcome.errors[dtype] = error.or_worse(outcome.errors.get(dtype, error))
         for name, value in trial.attributes.items():
             self._attribute_values.setdefault(name, set()).add(repr(value))
+        for name, is_absent in trial.absent.items():
+            self._absences.setdefault(name, set()).add(is_absent)
         if trial.result != "passed":
             self._fail(case, trial)
 
