@@ -30,7 +30,8 @@ X, BIAS = np.float32([1, 2]), np.float32([10, 20])
 def biased(request, tmp_path_factory):
     parent = tmp_path_factory.mktemp(request.param)
     (parent / "op.json").write_text(json.dumps(BIASED))
-    return create_project(read_prototype(parent / "op.json", None), request.param, parent)[0]
+    name = "biased_in_cpp" if request.param == "cpp" else None
+    return create_project(read_prototype(parent / "op.json", name), request.param, parent)[0]
 
 
 python_only = pytest.mark.parametrize("biased", ["python"], indirect=True)

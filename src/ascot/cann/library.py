@@ -13,7 +13,7 @@ from ascot import asc
 from ascot.asc.adv.host.declaration import Dims
 from ascot.asc.adv.tilings import LibraryTiling
 from ascot.ascendc.loader.host import caller, host_function
-from ascot.cann.folder.ge import DTYPES
+from ascot.ascendc.loader.ge import DTYPES
 from ascot.sim.findings import brief
 from ascot.sim.soc import SOCS
 
