@@ -23,7 +23,13 @@ from ascot.ascendc.loader.cache import (
 from ascot.ascendc.loader.forwarding import forwarding_folder
 from ascot.ascendc.loader.prelude import END_HEADER, prelude_flags, split_prelude
 from ascot.ascendc.loader.support import support
-from ascot.ascendc.loader.toolchain import LINK_FLAGS, CompileError, Compiler, find_compiler
+from ascot.ascendc.loader.toolchain import (
+    BARE_LINK_FLAGS,
+    LINK_FLAGS,
+    CompileError,
+    Compiler,
+    find_compiler,
+)
 
 INCLUDE_DIR = Path(__file__).parents[1] / "include"
 HOST_INCLUDE_DIR = Path(__file__).parents[2] / "cann" / "include"
@@ -137,7 +143,9 @@ def _compile_text(
     return cached(cache_dir() / "objects" / digest(compiler, flags, prelude, text) / "code.o", make)
 
 
-def link(objects: Sequence[Path], libraries: Iterable[str] = (), flags: Iterable[str] = ()) -> Path:
+def link(
+    objects: Sequence[Path], libraries: Iterable[str] = (), flags: Iterable[str] = BARE_LINK_FLAGS
+) -> Path:
     """Link objects into a shared library. Each of `libraries` is a name for -l, or a file."""
     compiler = find_compiler()
     arguments = [

@@ -41,6 +41,9 @@ LINK_FLAGS = (
     if sys.platform == "darwin"
     else ("-shared", "-Wl,--gc-sections,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset")
 )
+# Reading the C and C++ libraries takes two thirds of a link, and support.cc has loaded them anyway.
+# A whole program is linked with them, since a few of their functions, such as atexit, are static.
+BARE_LINK_FLAGS = () if sys.platform == "darwin" else ("-nodefaultlibs",)
 _MAX_MESSAGE_LINES = 60
 
 # A worker puts here what stops its clock, since compiling is no part of a time limit.

@@ -10,6 +10,7 @@ from ascot.ascendc.loader import marks
 from ascot.ascendc.loader.cache import cached_text
 from ascot.ascendc.loader.compiler import Compiled, Options, compile_source, link
 from ascot.ascendc.loader.options import architecture_macros, kernel_options
+from ascot.ascendc.loader.support import build_support
 from ascot.ascendc.loader.toolchain import CompileError
 from ascot.cann.program.rewrite import ARCHITECTURE_SYMBOL, HostLaunches, architecture_symbol
 from ascot.cann.program.run import Program
@@ -92,6 +93,7 @@ def link_program(
 def build_program(program: Program, architecture: Architecture) -> Path:
     """Compile a program's files side by side, and link them."""
     with ThreadPoolExecutor() as threads:
+        threads.submit(build_support)  # a first run then need not wait for it afterwards
         made = threads.map(
             lambda source: compile_file(source, program.options, architecture).object,
             program.sources,
