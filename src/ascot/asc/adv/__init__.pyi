@@ -1051,7 +1051,7 @@ def welford_finalize(mean: LocalTensor, variance: LocalTensor, in_mean: LocalTen
     'Join the results of `welford_update` into one mean and one variance.'
 
 def welford_update(mean: LocalTensor, variance: LocalTensor, in_mean: LocalTensor, in_variance: LocalTensor, src: LocalTensor, para: WelfordUpdateParam, temp_buffer: LocalTensor | None = None, is_reuse_source: bool = False, config: WelfordUpdateConfig = WelfordUpdateConfig()) -> None:
-    'Add one value to each of many running means and sums of squared differences.'
+    'Add one value to each of many running means and sums of squared differences, in float32.'
 
 @overload
 def where(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, condition: LocalTensor, count: int) -> None:

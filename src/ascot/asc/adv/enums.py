@@ -93,10 +93,11 @@ class QuantizePolicy(IntEnum):
 
 @enumeration()
 class ReducePattern(IntEnum):
-    """The axis that is reduced is R, and the one that is kept is A."""
+    """The axis that is reduced is R, and the one that is kept is A. No chip has R alone."""
 
     AR = 0
     RA = 1
+    R = 2
 
 
 @enumeration()

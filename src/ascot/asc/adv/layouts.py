@@ -257,14 +257,27 @@ _PACKED_AXES = {
 }
 
 
+class Layouts(Words):
+    """The shape (N, C, D, H, W). C++ gives it as one of the two Layouts of a TransDataParams."""
+
+    def __init__(self) -> None:
+        super().__init__("shape", "uint32_t", 5)
+        self.c_type = "const TransDataParams<Src, Dst>&"
+
+    @property
+    def sent(self) -> str:
+        return "ascot::PlainShape(shape).Words()"
+
+
 @routine(
     "TransData",
     Form(
         *_OPERANDS,
-        Words("shape", "uint32_t", 5),
-        Struct("config", TransDataConfig),
+        Layouts(),
+        Struct("config", TransDataConfig, template=True),
         SCRATCH,
-        only="python",
+        cpp="dst src temp_buffer shape",
+        template=["config, T, class Src, class Dst"],
     ),
     dtypes=by_chip(f"float16 bfloat16 {INT16}", a310p=""),
     passes=6,
@@ -280,8 +293,7 @@ def trans_data(
 ) -> None:
     """Convert between NCDHW and NDC1HWC0 or FRACTAL_Z_3D. `shape` is (N, C, D, H, W).
 
-    In NCDHW, each H * W plane is padded to a multiple of 32 bytes. C++ gives the shapes as a
-    TransDataParams of two Layouts.
+    In NCDHW, each H * W plane is padded to a multiple of 32 bytes.
     """
     n, c, d, h, w = shape
     needs = host.get_trans_data_max_min_tmp_size(shape, shape, src.dtype, config)

@@ -463,7 +463,7 @@ def welford_update(
     is_reuse_source: bool,
     config: WelfordUpdateConfig,
 ) -> None:
-    """Add one value to each of many running means and sums of squared differences."""
+    """Add one value to each of many running means and sums of squared differences, in float32."""
     count = para.ab_compute_length
     rule = f"it updates 1 to {api('ab_length')} elements of one row, got {para}"
     work.require(para.rn_length == 1 and 0 < count <= para.ab_length, rule)
@@ -472,10 +472,10 @@ def welford_update(
     needs = sizer((1, count), src.dtype.size, is_reuse_source=is_reuse_source, soc=work.soc)
     work.begin(count, temp_buffer, needs)
     length = para.ab_length if config.is_inplace else count
-    x, is_updated = work.read("src", src, 1, count).padded(1, length), np.arange(length) < count
-    before = work.read("in_mean", in_mean, 1, length)
-    squares = work.read("in_variance", in_variance, 1, length)
-    after = before + (x - before) * float(para.n_rec)
+    x = work.copy_of("src", src, 1, count).astype(np.float32).padded(1, length)
+    before = work.copy_of("in_mean", in_mean, 1, length)
+    squares = work.copy_of("in_variance", in_variance, 1, length)
+    after, is_updated = before + (x - before) * np.float32(para.n_rec), np.arange(length) < count
     work.write("mean", mean, choose(is_updated, after, before))
     work.write("variance", variance, squares + choose(is_updated, (x - before) * (x - after), 0))
     _reuse(work, src, count, is_reuse_source)

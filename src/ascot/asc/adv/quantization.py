@@ -35,7 +35,7 @@ from ascot.asc.adv.traced import Traced, lanewise
 from ascot.asc.adv.work import InPlace, Work, routine
 from ascot.asc.declare import Choice, Form, Int, Local, Scalar, Struct
 from ascot.asc.declare.parameters import Parameter
-from ascot.asc.dtypes import float16, float32, int8, int32, uint64
+from ascot.asc.dtypes import float16, float32, int4, int8, int32, uint64
 from ascot.asc.enums import RoundMode
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.registry import FLOATS, by_chip
@@ -188,6 +188,13 @@ def _anti_quant_form(*factors: Parameter) -> Form:
     )
 
 
+def _integers(work: Work, src: LocalTensor, rows: int, columns: int) -> Traced:
+    if src.dtype is not int4:
+        return work.read("src", src, rows, columns)
+    packed = work.read("src", src.reinterpret_cast(int8), rows * columns // 2, 1)
+    return (packed << np.int8([4, 0]) >> 4).reshape(rows, columns)  # type: ignore[no-any-return]
+
+
 def _grouped(factors: Traced, rows: int, columns: int, group: int = 0) -> Traced:
     """Repeat each factor for the elements that share it."""
     by_row, by_column = (
@@ -203,7 +210,7 @@ def _grouped(factors: Traced, rows: int, columns: int, group: int = 0) -> Traced
     _anti_quant_form(Scalar("offset"), Scalar("scale")),
     _anti_quant_form(Local("scale")),
     _anti_quant_form(Scalar("scale")),
-    dtypes=by_chip("float16/int8 bfloat16/int8", a310p="float16/int8"),
+    dtypes=by_chip(pairs("float16 bfloat16", "int8 int4"), a310p="float16/int8"),
     partly=(ARCH_950,),
     passes=3,
     sizer=host.get_anti_quant_max_min_tmp_size,
@@ -241,7 +248,7 @@ def anti_quant(
         _grouped(_operand(work, role, each, *held), *shape).astype(wide)
         for role, each in (("offset", offset), ("scale", scale))
     )
-    work.write("dst", dst, (work.read("src", src, *shape).astype(wide) + shift) * factor)
+    work.write("dst", dst, (_integers(work, src, *shape).astype(wide) + shift) * factor)
 
 
 def _policy_forms(options: type, params: type, order: str) -> Iterator[Form]:

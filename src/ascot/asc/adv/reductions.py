@@ -72,6 +72,7 @@ def _declare(kind: str, reduce: Callable[[Traced, int], Traced], what: str, dtyp
         is_reuse_source: bool,
     ) -> None:
         pattern, (rows, columns) = member(work.core, "pattern", pattern, ReducePattern), src_shape
+        work.require(pattern != ReducePattern.R, "the pattern must be AR or RA")
         work.require(rows and columns, f"the shape must have no 0, got {src_shape}")
         pitch = round_up(columns, BLOCK_BYTES // src.dtype.size)
         if not src_inner_pad and work.on_950:

@@ -73,7 +73,7 @@ class Work:
 
     def require_blocks(self, what: str, count: int, dtype: DataType) -> None:
         """Fail unless `count` elements fill whole blocks."""
-        if count * dtype.size % BLOCK_BYTES:
+        if count * dtype.bits % (8 * BLOCK_BYTES):
             rule = f"{what} must be a multiple of {BLOCK_BYTES} bytes, got {count} {dtype}"
             self.require(False, rule, "pad the rows.")
 

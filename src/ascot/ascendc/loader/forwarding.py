@@ -39,6 +39,7 @@ _SINGLE_FILES = {
     "tiling_api.h": _HOST,
     "matmul_intf.h": _CUBE,
     **{f"matmul/{name}.h": _CUBE for name in ("matmul", "matmul_intf", "matmul_tiling", "tiling")},
+    "matrix/matmul/matmul.h": _CUBE,
 }
 _BASIC_PARTS = """atomic block_sync cache common data_copy determine_compute_sync dump_tensor
     fixpipe limits list_tensor mm proposal scalar set_atomic sys_var utils vec_bilinearinterpolation

@@ -15,6 +15,7 @@ from ascot.asc.adv.host.declaration import (
     axes,
     exactly,
     host,
+    require,
 )
 from ascot.asc.dtypes import DataType, float16, float32, int32, uint8
 from ascot.base.integers import ceil_div, round_up
@@ -62,6 +63,7 @@ def _declare(kind: str) -> None:
         is_src_inner_pad: bool = True,
         is_reuse_source: bool = False,
     ) -> Sizes:
+        require(pattern != ReducePattern.R, "the pattern must be AR or RA")
         rows, columns = axes(src_shape, "rows columns")
         return exactly(pattern_scratch(kind, rows, columns, dtype, pattern, is_reuse_source))
 

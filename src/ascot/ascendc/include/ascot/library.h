@@ -6,6 +6,7 @@
 #include "generated/adv_records.h"
 #include "params.h"
 #include "tensors.h"
+#include "traits.h"
 
 namespace ascot {
 
@@ -55,6 +56,11 @@ using LogicalXorConfig = ReservedConfig;
 using RintConfig = ReservedConfig;
 using SinCosConfig = ReservedConfig;
 
+inline constexpr ReservedConfig DEFAULT_BITWISE_AND_CONFIG{}, DEFAULT_BITWISE_NOT_CONFIG{},
+    DEFAULT_BITWISE_OR_CONFIG{}, DEFAULT_BITWISE_XOR_CONFIG{}, DEFAULT_CLAMP_CONFIG{},
+    DEFAULT_FMA_CONFIG{}, DEFAULT_IS_INF_CONFIG{}, DEFAULT_IS_NAN_CONFIG{},
+    DEFAULT_LOGICAL_AND_CONFIG{}, DEFAULT_LOGICAL_NOT_CONFIG{}, DEFAULT_LOGICAL_OR_CONFIG{},
+    DEFAULT_LOGICAL_XOR_CONFIG{}, DEFAULT_RINT_CONFIG{}, DEFAULT_SINCOS_CONFIG{};
 inline constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
 inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG;
 inline constexpr AtanConfig defaultAtanConfig;
@@ -63,6 +69,8 @@ inline constexpr CumSumConfig defaultCumSumConfig = ascot::kDefault<CumSumConfig
 inline constexpr ErfConfig defaultErfConfig;
 inline constexpr FmodConfig DEFAULT_FMOD_CONFIG;
 inline constexpr LayerNormConfig LNCFG_NORM;
+inline constexpr LogicalAndsConfig DEFAULT_LOGICAL_ANDS_CONFIG;
+inline constexpr LogicalOrsConfig DEFAULT_LOGICAL_ORS_CONFIG;
 inline constexpr NormalizeConfig NLCFG_NORM;
 inline constexpr NormalizeConfig NLCFG_NOBETA{ReducePattern::AR, -1, true, false};
 inline constexpr NormalizeConfig NLCFG_NOGAMMA{ReducePattern::AR, -1, false, true};
@@ -76,8 +84,9 @@ inline constexpr TopKConfig defaultTopKConfig;
 inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG;
 inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG;
 
-using PhiloxKey = uint32_t[2];
-using PhiloxCounter = uint32_t[4];
+inline constexpr uint16_t PHILOX_KEY_SIZE = 2, PHILOX_COUNTER_SIZE = 4;
+using PhiloxKey = uint32_t[PHILOX_KEY_SIZE];
+using PhiloxCounter = uint32_t[PHILOX_COUNTER_SIZE];
 
 namespace Pattern::Reduce {
 struct AR {
@@ -106,5 +115,27 @@ struct TransDataParams {
 };
 
 }  // namespace AscendC
+
+namespace ascot {
+
+// The sizes of whichever of TransData's layouts is NCDHW. The packed ones have more axes.
+struct PlainShape {
+  static constexpr int kAxes = 5;
+  uint32_t sizes[kAxes] = {};
+
+  template <class Src, class Dst>
+  explicit PlainShape(const AscendC::TransDataParams<Src, Dst>& params) {
+    const auto take = [this](auto... each) {
+      uint32_t* next = sizes;
+      if constexpr (sizeof...(each) == kAxes) ((*next++ = each), ...);
+    };
+    std::apply(take, params.srcLayout.GetShape());
+    std::apply(take, params.dstLayout.GetShape());
+  }
+
+  List<uint32_t> Words() const { return {sizes, kAxes}; }
+};
+
+}  // namespace ascot
 
 #include "generated/adv.h"

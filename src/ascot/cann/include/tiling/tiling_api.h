@@ -17,6 +17,11 @@
 #include "../register/tilingdata_base.h"
 #include "platform/platform_ascendc.h"
 
+namespace AscendC {
+using TensorShape = ge::Shape;
+using TensorDataType = ge::DataType;
+}  // namespace AscendC
+
 namespace ascot {
 
 // One call of a Python function. The other end is cann/library.py.

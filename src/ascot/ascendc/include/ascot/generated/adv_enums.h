@@ -56,7 +56,7 @@ inline void Put(ascot::Writer& out, QuantizePolicy member) {
   out.Write('i', member);
 }
 
-enum class ReducePattern : int32_t { AR = 0, RA = 1 };
+enum class ReducePattern : int32_t { AR = 0, RA = 1, R = 2 };
 inline void Put(ascot::Writer& out, ReducePattern member) {
   out.Write('i', member);
 }

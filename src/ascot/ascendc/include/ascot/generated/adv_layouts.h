@@ -74,4 +74,13 @@ void ConfusionTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
   ascot::Call(site, "adv.transpose/0", dst, src, transposeType, ascot::WordsOf(tiling), tempBuffer);
 }
 
+template <const TransDataConfig& config, class T, class Src, class Dst>
+void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const TransDataParams<Src, Dst>& shape, ASCOT_SITE) {
+  ascot::Call(site, "adv.trans_data/0", dst, src, ascot::PlainShape(shape).Words(), config, nullptr);
+}
+template <const TransDataConfig& config, class T, class Src, class Dst>
+void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& tempBuffer, const TransDataParams<Src, Dst>& shape, ASCOT_SITE) {
+  ascot::Call(site, "adv.trans_data/0", dst, src, ascot::PlainShape(shape).Words(), config, tempBuffer);
+}
+
 }  // namespace AscendC
