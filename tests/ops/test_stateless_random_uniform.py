@@ -32,6 +32,14 @@ def test_the_next_offset_is_four_values_on(offset):
     assert_same_bits(uniform(99, 3, (offset + 1) % 2**128), uniform(103, 3, offset)[4:])
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize("bits", [32, 64, 128])
+def test_the_counter_carries_anywhere_in_a_long_draw(bits, dtype):
+    for offset in range(2**bits - 100, 2**bits):
+        expected = uniform(900, 3, offset, dtype=dtype, backend="reference")
+        assert_same_bits(uniform(900, 3, offset, dtype=dtype), expected)
+
+
 @pytest.mark.parametrize("backend", [None, "reference"])
 def test_shards_reassemble(backend):
     whole = uniform((496, 3), 9)

@@ -12,7 +12,7 @@ constexpr int WORDS_PER_COUNTER = 4;
 constexpr int COUNTERS = sizeof(Words) / sizeof(Word);
 // Independent vectors in flight, to cover the multiplier's latency. AVX-512 has twice the
 // registers.
-constexpr int CHAINS = sizeof(Words) == 64 ? 6 : 3;
+constexpr int CHAINS = sizeof(Words) == 64 ? 6 : 4;
 constexpr int BATCH_WORDS = CHAINS * COUNTERS * WORDS_PER_COUNTER;
 // Words are made a chunk at a time, small enough to stay in the first-level cache.
 constexpr int64_t CHUNK = 3072;
@@ -31,27 +31,51 @@ class Philox {
   // Writes the words of `count` counters from `first`, and up to a batch more.
   void generate(uint64_t first, int64_t count, uint32_t* words) const {
     while (count > 0) {
-      const uint64_t low = low_ + first, high = high_ + (low < first);
-      // Only the lowest word differs between lanes, so stop where it carries.
-      const int64_t stretch = least(count, (int64_t{1} << 32) - uint32_t(low));
+      Counters counters = counters_at(first);
+      const int64_t stretch = least(count, before_carry(first));
       int64_t done = 0;
       for (; done + COUNTERS < stretch; done += CHAINS * COUNTERS) {
-        batch<CHAINS>(low, high, done, words + done * WORDS_PER_COUNTER);
+        batch<CHAINS>(counters, words + done * WORDS_PER_COUNTER);
       }
-      if (done < stretch) batch<1>(low, high, done, words + done * WORDS_PER_COUNTER);
+      if (done < stretch) batch<1>(counters, words + done * WORDS_PER_COUNTER);
       first += stretch, count -= stretch, words += stretch * WORDS_PER_COUNTER;
     }
   }
 
+  // Writes up to `length` values in whole batches, and returns how many. Each batch goes out at
+  // once, so its stores wait for the cache while the next one is computed.
+  template <class T, class Convert>
+  int64_t fill(uint64_t first, int64_t length, uint8_t* out) const {
+    const int64_t batches = least(length, before_carry(first) * WORDS_PER_COUNTER) / BATCH_WORDS;
+    Counters counters = counters_at(first);
+    for (int64_t i = 0; i < batches; ++i, out += BATCH_WORDS * sizeof(T)) {
+      alignas(LINE_BYTES) uint32_t words[BATCH_WORDS];
+      batch<CHAINS>(counters, words);
+      for (int j = 0; j < BATCH_WORDS; ++j) store(out + j * sizeof(T), Convert{words}.one(j));
+    }
+    return batches * BATCH_WORDS;
+  }
+
  private:
+  // The four words of one counter in each lane. Only the lowest differs between lanes.
+  struct Counters {
+    Words a, b, c, d;
+  };
+
+  int64_t before_carry(uint64_t first) const { return (int64_t{1} << 32) - uint32_t(low_ + first); }
+
+  ASCOT_INLINE Counters counters_at(uint64_t first) const {
+    const uint64_t low = low_ + first, high = high_ + (low < first);
+    return {WORD_ORDER + Word(low), splat<Words>(Word(low >> 32)), splat<Words>(Word(high)),
+            splat<Words>(Word(high >> 32))};
+  }
+
   template <int Chains>
-  ASCOT_INLINE void batch(uint64_t low, uint64_t high, int64_t step, uint32_t* words) const {
+  ASCOT_INLINE void batch(Counters& next, uint32_t* words) const {
     Words a[Chains], b[Chains], c[Chains], d[Chains];
     for (int k = 0; k < Chains; ++k) {
-      a[k] = WORD_ORDER + Word(low + step + k * COUNTERS);
-      b[k] = splat<Words>(Word(low >> 32));
-      c[k] = splat<Words>(Word(high));
-      d[k] = splat<Words>(Word(high >> 32));
+      a[k] = next.a, b[k] = next.b, c[k] = next.c, d[k] = next.d;
+      next.a += COUNTERS;
     }
 #pragma GCC unroll 10
     for (int round = 0; round < ROUNDS; ++round) {
@@ -96,6 +120,22 @@ struct ToUniform {
   void skip(int64_t, int64_t) {}
 };
 
+// Writes up to `length` values of the stream from `first`, and returns how many.
+template <class T, class Convert>
+ASCOT_INLINE int64_t fill_run(const Philox& philox, int64_t first, int64_t length, uint8_t* out,
+                              bool streaming) {
+  const int64_t counter = first / WORDS_PER_COUNTER, skipped = first % WORDS_PER_COUNTER;
+  if (!streaming && !skipped && length >= BATCH_WORDS) {
+    if (const int64_t done = philox.fill<T, Convert>(counter, length, out)) return done;
+  }
+  // Chunks end on a cache line, so that only the first has an unaligned head.
+  length = least(length, CHUNK - uintptr_t(out) % LINE_BYTES / sizeof(T));
+  alignas(LINE_BYTES) uint32_t words[CHUNK + WORDS_PER_COUNTER + BATCH_WORDS];
+  philox.generate(counter, (skipped + length - 1) / WORDS_PER_COUNTER + 1, words);
+  sweep<T>(Convert{words + skipped}, out, length, streaming);
+  return length;
+}
+
 template <class T, int Bits, int ExponentBias>
 void fill_all(const UniformCall& call) {
   // A value costs about as much time as copying this many bytes.
@@ -104,16 +144,11 @@ void fill_all(const UniformCall& call) {
   const Plan plan = make_plan(call.out.size, call.out.size * WORK_BYTES);
   parallel_for(plan, [&](int, int64_t begin, int64_t end) {
     const Philox philox(call);
-    alignas(LINE_BYTES) uint32_t words[CHUNK + WORDS_PER_COUNTER + BATCH_WORDS];
     Cursor position(call.positions, begin), to(call.out, begin);
     while (begin < end) {
-      // Chunks end on a cache line, so that only the first has an unaligned head.
-      const int64_t chunk = CHUNK - uintptr_t(to.address()) % LINE_BYTES / sizeof(T);
-      const int64_t length = least(least(end - begin, chunk), least(position.run(), to.run()));
-      const int64_t first = call.first + position.offset(), skipped = first % WORDS_PER_COUNTER;
-      const int64_t counters = (skipped + length - 1) / WORDS_PER_COUNTER + 1;
-      philox.generate(first / WORDS_PER_COUNTER, counters, words);
-      sweep<T>(ToUniform<T, Bits, ExponentBias>{words + skipped}, to.address(), length, streaming);
+      const int64_t run = least(end - begin, least(position.run(), to.run()));
+      const int64_t length = fill_run<T, ToUniform<T, Bits, ExponentBias>>(
+          philox, call.first + position.offset(), run, to.address(), streaming);
       position.advance(length);
       to.advance(length);
       begin += length;
