@@ -3,11 +3,12 @@
 import ctypes
 import json
 import os
+import re
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -43,6 +44,21 @@ _NUMBER_TYPES = {"bool": np.bool_, "int": np.int64, "float": np.float32}
 _MAX_REASONS = 3
 # CANN builds host code with this compiler, which accepts some code that clang does not.
 _CANNS_COMPILER = "g++"
+_CONSTANT_CONTAINER = re.compile(r"^( *const std::(?:\w*map|\w*set|vector)<.*> \w+);", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _InitialiseConstantContainers:
+    """Clang 14 needs braces on a member like `const std::map m;`.
+
+    The repositories' shared headers have one, and g++ would take four times as long over them.
+    """
+
+    def __call__(self, text: str, prelude: str) -> tuple[str, None]:
+        return _CONSTANT_CONTAINER.sub(r"\1{};", text), None
+
+
+_FOR_CLANG = _InitialiseConstantContainers()
 
 
 class HostCode:
@@ -209,7 +225,7 @@ def _compile(sources: Sequence[Path], options: Options) -> list[Path]:
     return _first_that_compiles(
         sources,
         options,
-        lambda: [compile_source(sources[-1], together).object],
+        lambda: [compile_source(sources[-1], together, _FOR_CLANG).object],
         lambda: [_object(each, options) for each in sources],
     )
 
@@ -218,7 +234,7 @@ def _object(source: Path, options: Options) -> Path:
     return _first_that_compiles(
         source,
         options,
-        lambda: compile_source(source, options),
+        lambda: compile_source(source, options, _FOR_CLANG),
         lambda: compile_source(source, replace(options, compiler=_CANNS_COMPILER)),
     ).object
 
@@ -227,7 +243,7 @@ def _first_that_compiles(
     sources: Path | Sequence[Path], options: Options, fast: Callable[[], T], sure: Callable[[], T]
 ) -> T:
     """The cache remembers where only the second way works, until a source changes."""
-    key, started = digest("only the second way", sources, options), time.time_ns()
+    key, started = digest("the second way", sources, options), time.time_ns()
     if recall(key):
         return sure()
     with suppress(CompileError):
