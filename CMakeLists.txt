@@ -56,5 +56,12 @@ if(SKBUILD)
   nanobind_add_module(_native NOMINSIZE src/ascot/native/module.cc src/ascot/native/arrays.cc
                       src/ascot/native/calls.cc src/ascot/native/plain.cc src/ascot/native/intercept.cc)
   target_link_libraries(_native PRIVATE ascot_kernels Python::NumPy)
-  install(TARGETS _native LIBRARY DESTINATION ascot)
+
+  # The simulated machine is a module of its own, so that `import ascot` does not load it.
+  file(GLOB_RECURSE machine_sources CONFIGURE_DEPENDS src/ascot/native/machine/*.cc)
+  nanobind_add_module(_machine NOMINSIZE ${machine_sources})
+  target_link_libraries(_machine PRIVATE Python::NumPy)
+  # One unit lets the compiler inline the checks into each access, and builds in half the time.
+  set_target_properties(_machine PROPERTIES CXX_STANDARD 20 UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  install(TARGETS _native _machine LIBRARY DESTINATION ascot)
 endif()

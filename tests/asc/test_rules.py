@@ -63,7 +63,7 @@ CALLS = {
         lambda a, b, x: [asc.set_flag(Event.V_S, 1) for _ in range(2)],
         lambda a, b, x: asc.set_flag(Event.V_S, 8),
         lambda a, b, x: [asc.TPipe(), asc.TPipe()],
-        lambda a, b, x: queue(asc.TPipe(), VECIN, 9, 32),
+        lambda a, b, x: queue(asc.TPipe(), VECIN, 65, 32),
     ],
     "out-of-bounds": [
         lambda a, b, x: asc.abs(a, b, 257),
@@ -94,7 +94,7 @@ CALLS = {
         lambda a, b, x: asc.adds(a, a, b, 8),
         lambda a, b, x: asc.bitwise_not(*[a.reinterpret_cast(asc.int32)] * 2, 8),
         lambda a, b, x: asc.data_copy(a, x, asc.DataCopyParams(1, 1), object()),
-        lambda a, b, x: asc.TQueBind(VECIN, VECIN, 1),
+        lambda a, b, x: asc.TQue(VECIN, 1, 1),
     ],
     "ub-overflow": [lambda a, b, x: ub(16, 196_576)],
 }

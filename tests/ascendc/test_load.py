@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from ascot import asc, ascendc, sim
-from ascot.ascendc.wording import in_ascend_c
+from ascot.asc.registry import cpp_name
+from ascot.sim.findings import api, spelled
 
 
 def store(expression):
@@ -191,8 +192,8 @@ def test_interrupt_leaves_the_kernel(load_text, monkeypatch):
         module.k[2]()
 
 
-def test_respelling_leaves_english_and_the_users_names():
+def test_only_marked_names_are_respelled():
     text = "copy it from data_copy.cpp:3 to argument sync_all (4 bytes), or add a cast"
-    assert in_ascend_c(text) == text
-    fix = "put pipe_barrier(PipeID.PIPE_V) before deque, and call TPipe.init_buffer."
-    assert in_ascend_c(fix) == "put PipeBarrier<PIPE_V>() before DeQue, and call TPipe::InitBuffer."
+    assert spelled(text, cpp_name) == text
+    fix = f"call {api('data_copy_pad')} before {api('deque')}, and {api('TPipe.init_buffer')}."
+    assert spelled(fix, cpp_name) == "call DataCopyPad before DeQue, and TPipe::InitBuffer."

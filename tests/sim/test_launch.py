@@ -107,10 +107,10 @@ def test_options_about_synchronisation():
         asc.abs(a, a, 8)
 
     asc.jit(unordered)[1]()
-    for options, kind in ({"auto_sync": False}, "race"), ({"insert_sync": True}, "unsupported"):
-        with pytest.raises(sim.KernelError) as caught:
-            asc.jit(**options)(unordered)[1]()
-        assert pickle.loads(pickle.dumps(caught.value)).kind == kind
+    asc.jit(auto_sync=False, insert_sync=True)(unordered)[1]()
+    with pytest.raises(sim.KernelError) as caught:
+        asc.jit(auto_sync=False)(unordered)[1]()
+    assert pickle.loads(pickle.dumps(caught.value)).kind == "race"
 
 
 def test_the_api_needs_a_launch():
@@ -184,7 +184,7 @@ def test_names_that_are_not_modelled_fail_by_name():
 
     for name, ask in {
         "asc.matmul": lambda: asc.matmul,
-        "asc.adv.softmax": lambda: asc.adv.softmax,
+        "asc.adv.conv3d": lambda: asc.adv.conv3d,
         "TPosition.A1": lambda: asc.TPosition.A1,
         "LocalTensor.to_file": lambda: ub(8).to_file,
     }.items():

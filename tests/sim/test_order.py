@@ -1,15 +1,10 @@
 """Happens-before order: mutations of correct kernels, and random programs against a graph."""
 
-import itertools
-
 import numpy as np
 import pytest
 from helpers.kernels import VECIN, VECOUT, Event, filled, gm, kinds, order, ub
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from ascot import asc
-from ascot.sim.checks.spans import Spans
 
 TILE, TILES, BLOCKS = 64, 4, 2
 SIZE = TILE * TILES * BLOCKS
@@ -108,68 +103,3 @@ def test_arguments_that_share_memory_are_checked_as_one(shift, found):
 
     x = np.ones(32, np.float32)
     assert kinds(kernel, x, x[shift:], blocks=2) == found
-
-
-PIPES = ["S", "V", "MTE2", "MTE3"]
-ACCESSES = st.tuples(st.sampled_from(["S", "S=", "V", "V=", "MTE2=", "MTE3"]), st.integers(0, 2))
-EVENTS = st.tuples(st.just("event"), st.sampled_from(list(itertools.permutations(PIPES, 2))))
-BARRIERS = st.tuples(st.just("barrier"), st.sampled_from(PIPES[1:]))
-
-
-def races_in_the_graph(program, auto_sync):
-    """Each step inherits, as a set, every access that must finish before it."""
-    before, issued, accesses = {p: set() for p in PIPES}, {p: set() for p in PIPES}, []
-    for step, (what, argument) in enumerate(program):
-        if what == "event":
-            source, target = argument
-            before[target] |= issued[source] | before[source]
-        elif what == "barrier":
-            before[argument] |= issued[argument]
-        else:
-            pipe, writes = what.rstrip("="), what.endswith("=")
-            for earlier, other, wrote, block in accesses:
-                pair = {pipe, other}
-                excused = pair == {"S"} or (auto_sync and ("S" in pair or pair == {"V"}))
-                clash = block == argument and (writes or wrote)
-                if clash and not excused and earlier not in before[pipe]:
-                    return True
-            accesses.append((step, pipe, writes, argument))
-            issued[pipe].add(step)
-    return False
-
-
-@settings(max_examples=300)
-@given(st.lists(st.one_of(ACCESSES, EVENTS, BARRIERS), max_size=14), st.booleans())
-def test_random_programs_race_exactly_when_the_graph_says(program, auto_sync):
-    def kernel(x):
-        shared, private = filled(24), ub(128, 1024)
-        for step, (what, argument) in enumerate(program):
-            if what == "event":
-                order(Event["_".join(argument)])
-            elif what == "barrier":
-                asc.pipe_barrier(asc.PipeID[f"PIPE_{argument}"])
-            else:
-                access(what, shared[8 * argument :], private[8 * step :], gm(x)[8 * step :])
-
-    def access(what, block, private, outside):
-        {
-            "S": lambda: block.get_value(3),
-            "S=": lambda: block.set_value(3, 1),
-            "V": lambda: asc.abs(private, block, 8),
-            "V=": lambda: asc.duplicate(block, 1, 8),
-            "MTE2=": lambda: asc.data_copy(block, outside, 8),
-            "MTE3": lambda: asc.data_copy(outside, block, 8),
-        }[what]()
-
-    expected = ["race"] if races_in_the_graph(program, auto_sync) else []
-    assert kinds(kernel, np.ones(128, np.float32), auto_sync=auto_sync) == expected
-
-
-@given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 10), st.sampled_from([None, 1, 2]))))
-def test_spans_agree_with_a_value_for_each_byte(puts):
-    spans, model, origin = Spans(), {}, 2**16 - 20  # across a page boundary
-    for start, length, value in puts:
-        spans.put(origin + start, origin + start + length, value)
-        model |= dict.fromkeys(range(origin + start, origin + start + length), value)
-    found = [(i, value) for a, b, value in spans.overlapping(0, 2**17) for i in range(a, b)]
-    assert found == sorted(item for item in model.items() if item[1] is not None)

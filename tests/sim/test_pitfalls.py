@@ -71,7 +71,8 @@ def cast_of_half_the_values(x, faulty):
 @twin("uninitialized")
 def sum_with_stale_padding(x, faulty):
     row, total = ub(520), ub(8, 4096)
-    asc.data_copy_pad(row, gm(x), asc.DataCopyExtParams(1, 513 * 4), asc.DataCopyPadParams())
+    padding = asc.DataCopyPadParams(False, 0, 7)
+    asc.data_copy_pad(row, gm(x), asc.DataCopyExtParams(1, 513 * 4), padding)
     order(Event.MTE2_V)
     asc.reduce_sum(total, row, ub(16, 8192), 520 if faulty else 513)
     assert total.get_value(0) == 513  # here
@@ -177,13 +178,12 @@ def reading_back_from_gm(x, faulty):
 
 
 @twin("race")
-def auto_sync_orders_only_the_pair(x, faulty):
-    a = ub(8)
+def auto_sync_waits_only_for_the_copy_that_is_read(x, faulty):
+    a = ub(16)
     asc.data_copy(a, gm(x), 8)
-    a.set_value(0, a.get_value(1))
-    if not faulty:
-        order(Event.MTE2_MTE3)
-    asc.data_copy(gm(x)[8:], a, 8)  # here
+    asc.data_copy(a[8:], gm(x), 8)
+    a.get_value(0 if faulty else 8)
+    asc.data_copy(gm(x)[8:], a, 16)  # here
 
 
 @twin("deadlock")

@@ -3,67 +3,11 @@
 import numpy as np
 import pytest
 from helpers.kernels import fence, filled, findings, gm, kinds, marked_line, ub
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from ascot import asc
-from ascot.sim.checks import polling
-from ascot.sim.checks.spans import Spans
+from ascot.sim import grid
 
 ENTIRE = asc.CacheLine.ENTIRE_DATA_CACHE
-
-
-@settings(max_examples=30)
-@given(st.lists(st.tuples(st.sampled_from([1, 70, 150, 1500]), st.integers(1, 3)), max_size=5))
-def test_many_runs_at_once_agree_with_a_value_for_each_byte(puts):
-    rng, origin = np.random.default_rng(0), 2**16 - 2000  # across a page boundary
-    spans, model = Spans(), np.zeros(2**17, int)
-    for count, value in puts:
-        edges = origin + np.sort(rng.choice(4000, 2 * count, replace=False))
-        runs = list(map(tuple, edges.reshape(-1, 2).tolist()))
-        clashes = [i for a, b in runs for i in range(a, b) if model[i] == 2]
-        found = spans.find(runs, lambda other: other == 2)
-        assert (found and found[0]) == (clashes[0] if clashes else None)
-        spans.put_all(runs, value)
-        for start, end in runs:
-            model[start:end] = value
-    copied, held = Spans(), np.zeros_like(model)
-    copied.update(spans, lambda value: -value)
-    for start, end, value in copied.items():
-        held[start:end] += value
-    assert np.array_equal(held, -model)
-
-
-def copy_columns(y, columns):
-    tile = filled(64 * 8)
-    for column in range(columns):
-        asc.data_copy(gm(y)[8 * column :], tile, asc.DataCopyParams(64, 1, 0, columns - 1))
-
-
-def store_and_clean(y, count):
-    for i in range(count):
-        gm(y).set_value(32 * i, 1)
-        asc.data_cache_clean_and_invalid(ENTIRE, gm(y))
-
-
-@pytest.mark.parametrize("kernel", [copy_columns, store_and_clean])
-def test_the_records_looked_at_grow_linearly(kernel, monkeypatch):
-    looked_at = []
-
-    def counted(method):
-        def call(*args):
-            found = method(*args)
-            looked_at[-1] += 1 + len(found)
-            return found
-
-        return call
-
-    for name in ("overlapping", "items"):
-        monkeypatch.setattr(Spans, name, counted(getattr(Spans, name)))
-    for size in (25, 100):
-        looked_at.append(0)
-        assert kinds(kernel, np.zeros(size * 64 * 8, np.float32), size) == []
-    assert looked_at[1] < 6 * looked_at[0]
 
 
 @pytest.mark.parametrize(("extra", "expected"), [(16, []), (4, ["gm-race"]), (0, ["gm-race"])])
@@ -95,7 +39,7 @@ def poll_by_copy(flag):
 
 @pytest.mark.parametrize("kernel", [poll_by_scalar, poll_two_scalars, poll_by_copy])
 def test_polling_gm_is_a_deadlock(kernel, monkeypatch):
-    monkeypatch.setattr(polling, "PATIENCE", 1000)
+    monkeypatch.setattr(grid, "PATIENCE", 1000)
     (finding,) = findings(kernel, np.zeros(8, np.int32), blocks=2)
     assert (finding.kind, finding.line) == ("deadlock", marked_line(kernel))
 
@@ -107,8 +51,8 @@ def test_reading_again_is_no_polling_while_the_core_gets_on(writes, monkeypatch)
         for i in range(1, 300):
             asc.data_copy(local, gm(x), 8)
             fence()
-            asc.data_copy(gm(x)[8:], local, 8) if writes else gm(x).get_value(8 * i)
+            asc.data_copy(gm(x)[8 * i :], local, 8) if writes else gm(x).get_value(8 * i)
             fence()
 
-    monkeypatch.setattr(polling, "PATIENCE", 1000)
+    monkeypatch.setattr(grid, "PATIENCE", 1000)
     assert kinds(kernel, np.zeros(2400, np.float32)) == []

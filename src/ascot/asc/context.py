@@ -1,16 +1,20 @@
 """How an API call finds its core and its source line, and checks its plain arguments."""
 
 import os
-import sys
+from collections.abc import Callable
 from enum import Enum
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
+from ascot import _machine
 from ascot.asc.dtypes import DataType, as_element
-from ascot.sim.core import Core, running
+from ascot.sim.core import Core
+from ascot.sim.findings import Site
 
 API_DIRECTORY = os.path.dirname(__file__) + os.sep
 _MAX_INT32 = 2**31 - 1
+# In bytes, an offset this large still fits the machine's 64 bits.
+MAX_OFFSET = 2**59
 
 T = TypeVar("T")
 E = TypeVar("E", bound=Enum)
@@ -21,30 +25,16 @@ def blames_caller(frame: FrameType) -> bool:
     return "_BLAMES_CALLER" in frame.f_globals
 
 
-def current() -> Core:
-    """Return the running core, with its `site` moved to the kernel line that made this call."""
-    core = running.core
-    if core is None:
-        raise RuntimeError("this call works only in a kernel; launch one as kernel[blocks](...)")
-    if core.site_is_given:
-        return core
-    frame: FrameType | None = sys._getframe(2)
-    while frame:
-        # Python finds a line number by scanning the function, so remember the answers. They are
-        # filed under the bytecode offset alone, because hashing a code object is slow too.
-        code = frame.f_code
-        for known, site in core.known_sites[frame.f_lasti]:  # noqa: B007
-            if known is code:
-                break
-        else:
-            ours = code.co_filename.startswith(API_DIRECTORY) or blames_caller(frame)
-            site = None if ours else (code.co_filename, frame.f_lineno)
-            core.known_sites[frame.f_lasti].append((code, site))
-        if site:
-            core.site = site
-            break
-        frame = frame.f_back
-    return core
+def _site_of(frame: FrameType) -> Site | None:
+    """Return a frame's line, unless it belongs to the API or to a helper."""
+    file = frame.f_code.co_filename
+    if file.startswith(API_DIRECTORY) or blames_caller(frame):
+        return None
+    return file, frame.f_lineno
+
+
+# Returns the running core, with its `site` moved to the kernel line that made this call.
+current: Callable[[], Core] = _machine.current
 
 
 def not_modelled(core: Core, what: str) -> NoReturn:
@@ -66,7 +56,7 @@ def integer(core: Core, name: str, value: Any, low: int = 0, high: int = _MAX_IN
 
 def offset_of(core: Core, name: str, value: Any) -> int:
     """Return `value` as an offset of either sign. Bounds are checked at the access."""
-    return integer(core, name, value, -(2**63), 2**64)
+    return integer(core, name, value, -MAX_OFFSET, MAX_OFFSET)
 
 
 def scalar_of(core: Core, value: Any, dtype: DataType) -> Any:
@@ -91,3 +81,6 @@ def member(core: Core, name: str, value: object, kind: type[E]) -> E:
     if type(value) is int and value in {choice.value for choice in kind}:
         return kind(value)
     return instance(core, name, value, kind)
+
+
+_machine.registry.update(site_of=_site_of, scalar_of=scalar_of, DataType=DataType)

@@ -23,6 +23,7 @@ class HardEvent(IntEnum):
     V_MTE2 = 5
     MTE3_V = 6
     V_MTE3 = 7
+    V_V = 10
     MTE3_MTE2 = 19
     MTE2_MTE3 = 20
     S_V = 21
@@ -37,6 +38,7 @@ class HardEvent(IntEnum):
 class PipeID(IntEnum):
     """The pipe that `pipe_barrier` drains."""
 
+    PIPE_S = 0
     PIPE_V = 1
     PIPE_MTE2 = 4
     PIPE_MTE3 = 5
@@ -105,6 +107,35 @@ class DcciDst(IntEnum):
     CACHELINE_UB = 1
     CACHELINE_OUT = 2
     CACHELINE_ATOMIC = 3
+
+
+@enumeration()
+class CacheMode(IntEnum):
+    """Whether copies of a GlobalTensor pass through the L2 cache."""
+
+    CACHE_MODE_DISABLE = 0
+    CACHE_MODE_NORMAL = 1
+    CACHE_MODE_LAST = 2
+    CACHE_MODE_PERSISTENT = 4
+
+
+@enumeration()
+class CacheRwMode(IntEnum):
+    """The copies that a CacheMode is for."""
+
+    READ = 1
+    WRITE = 2
+    RW = 3
+
+
+@enumeration()
+class MemDsbT(IntEnum):
+    """The memory whose scalar accesses `data_sync_barrier` waits for."""
+
+    ALL = 0
+    DDR = 1
+    UB = 2
+    SEQ = 3
 
 
 @enumeration()

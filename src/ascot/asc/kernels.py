@@ -12,10 +12,11 @@ from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
-from ascot.asc.context import current, not_modelled
+from ascot.asc.context import current
 from ascot.asc.dtypes import DataType
 from ascot.asc.memory.tensors import GlobalAddress
 from ascot.asc.misuse import fail_if_misuse
+from ascot.asc.registry import handwritten
 from ascot.asc.structs import Struct
 from ascot.base.arrays import is_tensor
 from ascot.sim.core import Core
@@ -43,11 +44,13 @@ class ConstExpr(Generic[T]):
         return value
 
 
+@handwritten("GetBlockIdx")
 def get_block_idx() -> int:
     """Return this block's number, from 0."""
     return current().index
 
 
+@handwritten("GetBlockNum")
 def get_block_num() -> int:
     """Return the number of blocks in this launch."""
     return current().grid.launch.blocks
@@ -87,7 +90,7 @@ class Kernel:
 
         def body(core: Core) -> None:
             if options.get("insert_sync"):
-                not_modelled(core, "insert_sync=True; write the events, or use queues")
+                core.grid.insert_every_event()
             try:
                 self.fn(*map(_by_value, prepared), **{k: _by_value(v) for k, v in named.items()})
             except KernelError:
@@ -135,7 +138,8 @@ def jit(**options: Any) -> Callable[[Callable[..., Any]], Kernel]: ...
 def jit(fn: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Make a function a kernel, with or without compiler options. A class is left as it is.
 
-    Of the options, `auto_sync=False` has its effect and `insert_sync=True` is refused at launch.
+    Of the options, `auto_sync=False` leaves every event to the kernel, and `insert_sync=True`
+    supplies them all. The others change nothing.
     """
     if fn is None:
         return functools.partial(jit, **options)

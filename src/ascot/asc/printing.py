@@ -45,5 +45,9 @@ def dump_tensor(tensor: GlobalTensor | LocalTensor, desc: int, dump_size: int) -
     if not isinstance(tensor, GlobalTensor):
         instance(core, "tensor", tensor, LocalTensor)
     shown = tensor[0:]
-    shown._size = integer(core, "dump_size", dump_size)
+    count = integer(core, "dump_size", dump_size)
+    if isinstance(shown, GlobalTensor):
+        shown._size = count
+    else:
+        shown._bytes = count * shown.dtype.bits // 8
     print(f"core {core.index}, desc {desc}: {shown}")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ascot import asc
+from ascot.asc.registry import ENTRIES
 from ascot.base.arrays import Array
 from ascot.base.dtypes import BOOL, DType, native
 from ascot.base.integers import round_up
@@ -19,7 +20,6 @@ from ascot.runtime.staging import packed
 from ascot.sim.device import Device, active_device
 from ascot.sim.findings import KernelWarning
 from ascot.sim.soc import SoC, find_soc
-from ascot.sim.support import DTYPES
 
 # A real workspace is not zeroed.
 _STALE_BYTE = 0xA5
@@ -31,7 +31,7 @@ def platform_of(device: Device) -> Platform:
         cores=device.cores,
         ub_bytes=device.usable_ub_bytes,
         select_ub_bytes=architecture.select_ub_bytes,
-        has_copy_pad=int(bool(DTYPES[architecture]["data_copy_pad"])),
+        has_copy_pad=int(ENTRIES["data_copy_pad"].has(architecture, "uint8")),
     )
 
 

@@ -1,74 +1,55 @@
-"""One vector core running one block: its memories, its pipes, and the checks on each access."""
+"""One vector core running one block. The machine checks its accesses; this reports on them."""
 
-from __future__ import annotations
-
-import threading
-from collections import defaultdict
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
-from ascot.base.integers import round_up
-from ascot.sim.checks.polling import PollWatch
-from ascot.sim.checks.races import History, runs_of
-from ascot.sim.checks.spans import Runs
-from ascot.sim.findings import Finding, KernelError, Kind, Site, api, brief, spelled
-from ascot.sim.memory import Buffer, GlobalArray, Reservation, UnifiedBuffer
-from ascot.sim.pipes import QUEUED_PIPES, Instruction, Pipe, Pipes, S, Signal, V
-from ascot.sim.soc import BLOCK_BYTES, CACHE_LINE_BYTES
-from ascot.sim.support import DTYPES, PARTLY_MODELLED
+from ascot import _machine
+from ascot.sim.allowing import allowed_on_line
+from ascot.sim.checks.faults import FAULTS, WARNINGS, Use
+from ascot.sim.findings import Finding, KernelError, Kind, Site, api, spelled
+from ascot.sim.grid import Grid
+from ascot.sim.memory import Reservation, explain_overflow
 
-if TYPE_CHECKING:
-    from ascot.sim.launch import Grid
-
-_MAX_LOGGED_SCALARS = 65536
 _DEBUGGER_PROMPTS = "<string>", "<stdin>"
-# (line, memory, element size, whether it writes) -> addresses
-_ScalarLog = defaultdict[tuple[Site, Buffer | GlobalArray, int, bool], list[int]]
 
 
-class _Running(threading.local):
-    core: Core | None = None
+class _Running:
+    @property
+    def core(self) -> "Core | None":
+        """The core whose block this thread is running."""
+        core: Core | None = _machine.running()
+        return core
 
 
 running = _Running()
 
 
-class Core:
+class Core(_machine.Core):
     """The state of one block. The front end keeps `site` at the kernel line being run."""
 
     def __init__(self, grid: Grid, index: int) -> None:
+        super().__init__(grid, index)
         self.grid = grid
-        self.index = index
         self.soc = grid.launch.soc
         self.architecture = self.soc.architecture
-        self.site = grid.site
-        self.site_is_given = False  # set by a front end whose kernels are not Python
-        self.respell: Callable[[str], str] = str  # puts findings in such a front end's names
-        self.cpp_name: Callable[[str], str] | None = None
-        self.modes: dict[str, Any] = {}
-        self._mode_sites: dict[str, tuple[Site, str]] = {}
-        self.registers: dict[str, Any] = {}
         self.ub_bytes = grid.ub_bytes
-        self.known_sites = grid.known_sites
-        self.ub = UnifiedBuffer(grid.ub_bytes)
-        self.pipes = Pipes(index, grid.auto_sync, grid.launch.journal, index % grid.cores)
-        self.instruction = Instruction(0, S, "", self.site, index)
-        self.flags: dict[tuple[Pipe, Pipe, int], Signal] = {}
-        self.allocated: dict[Buffer, Site] = {}
+        self.ub_top = 0
+        self.layout: dict[Reservation, None] = {}  # an ordered set
         self.tpipe: Any = None
-        self.ub_history = History(self.pipes)
-        self.gm_history = History(self.pipes)
-        self._poll_watch = PollWatch()
-        self._dtypes = DTYPES[self.architecture]
-        self._scalars: _ScalarLog = defaultdict(list)
+        self.front_end: Any = None
+        self.cpp_name: Callable[[str], str] | None = None  # spells marked names for C++
+        self.modes: dict[str, Any] = {}
+        self.registers: dict[str, Any] = {}
+        self._mode_sites: dict[str, tuple[Site, str]] = {}
 
     def fail(self, kind: Kind, message: str, fix: str = "", site: Site | None = None) -> NoReturn:
         """Stop the launch with an error, at the current line unless `site` is given."""
-        self.settle_scalars()  # a fault among those came first
-        error = KernelError(self._finding(kind, site or self.site, message, fix))
-        if error.file not in _DEBUGGER_PROMPTS:  # a slip there need not end the launch
+        site = site or self.site
+        self.settle()  # A race that was left open came first.
+        error = KernelError(self._finding(kind, site, message, fix))
+        if error.file not in _DEBUGGER_PROMPTS:  # A slip there need not end the launch.
             self.grid.error = self.grid.error or error
         raise error
 
@@ -76,12 +57,58 @@ class Core:
         """Add a warning to the launch, once for each kind and line."""
         site = site or self.site
         if (kind, site) not in self.grid.warned:
-            self.grid.warned.add((kind, site))
-            self.grid.launch.warnings.append(self._finding(kind, site, message, fix))
+            self._add_warning(self._finding(kind, site, message, fix, self.allows(kind, site)))
 
-    def fail_or_allow(self, kind: Kind, message: str, fix: str = "") -> None:
-        """Stop the launch with an error, or only warn if this kind is allowed."""
-        self.fail(kind, message, fix)
+    def fail_or_allow(self, kind: Kind, message: str, fix: str = "", narrower: str = "") -> None:
+        """Stop the launch, or only warn if this kind, or its `narrower` name, is allowed."""
+        site = self.site
+        if not (self.allows(kind, site) or self.allows(narrower, site)):
+            name = narrower or kind
+            how = (
+                f"To go on: --allow {name}, or a comment `ascot: allow {name}` on the line."
+            )
+            self.fail(kind, message, f"{fix}\n{how}".lstrip())
+        if (kind, site) not in self.grid.warned:
+            self._add_warning(self._finding(kind, site, message, fix, True))
+
+    def allows(self, kind: str, site: Site) -> bool:
+        """Whether the user has allowed findings of this kind at this line."""
+        return kind in self.grid.allowed or kind in allowed_on_line(site)
+
+    def _add_warning(self, finding: Finding) -> None:
+        self.grid.warned.add((finding.kind, (finding.file, finding.line)))
+        self.grid.launch.warnings.append(finding)
+
+    def _finding(
+        self, kind: Kind, site: Site, message: str, fix: str, allowed: bool = False
+    ) -> Finding:
+        message, fix = spelled(message, self.cpp_name), spelled(fix, self.cpp_name)
+        return Finding(kind, *site, self.index, message, fix, allowed=allowed)
+
+    def answer(self, question: str, *details: Any) -> object:
+        """Serve the machine, which calls this with a fault to report or a question to answer."""
+        if question not in FAULTS:
+            return (_QUESTIONS.get(question) or _machine.registry[question])(self, *details)
+        kind, message, fix, allowable, narrower = FAULTS[question](*details)
+        if kind in WARNINGS:
+            self.warn(kind, message, fix)
+        elif allowable:
+            self.fail_or_allow(kind, message, fix, narrower)
+        else:
+            self.fail(kind, message, fix)
+        return None
+
+    def wait_until(self, ready: Callable[[], bool], is_loop: bool = False) -> bool:
+        """Let the other blocks run until `ready()`. Return False if that can never be."""
+        try:
+            return self.grid.scheduler.wait(ready, is_loop)
+        except BaseException as failure:  # Another block's error must get past this kernel's code.
+            self.grid.error = self.grid.error or failure
+            raise
+
+    def _let_others_run(self) -> None:
+        grid, progress = self.grid, self.grid.progress
+        self.wait_until(lambda: grid.progress != progress, is_loop=True)
 
     def set_mode(self, name: str, value: Any, undo: str) -> None:
         """Set a mode that outlives the kernel unless the API call `undo` clears it."""
@@ -91,220 +118,78 @@ class Core:
         """Put a mode back to its default."""
         self.modes.pop(name, None)
 
-    @property
-    def ub_top(self) -> int:
-        """The end of the last buffer in UB."""
-        return self.ub.top
-
-    @property
-    def instruction_name(self) -> str:
-        """The Python name of the instruction that is being issued."""
-        return self.instruction.name
-
-    def issue_vector(self, name: str, cycles: float, conflict_cycles: float = 0) -> None:
-        """Start a vector instruction. It takes `cycles`, and bank conflicts add to that."""
-        self.issue(V, name, cycles, conflict_cycles)  # type: ignore[arg-type]
-
-    def scalar_waits_for_vector(self) -> None:
-        """Make S wait for the current vector instruction, as reading its result does."""
-        self.pipes.stall(S, V, self.instruction.tick)
-
-    def _finding(self, kind: Kind, site: Site, message: str, fix: str) -> Finding:
-        return Finding(
-            kind,
-            *site,
-            self.index,
-            *(self.respell(spelled(text, self.cpp_name)) for text in (message, fix)),
-        )
-
-    def require(self, name: str, dtype: str) -> None:
-        """Fail unless this SoC has instruction `name` for `dtype`."""
-        dtypes = self._dtypes[name]
-        if dtype not in dtypes:
-            has = f" for {dtype}, only for {', '.join(dtypes)}" if dtypes else ""
-            if name in PARTLY_MODELLED.get(self.architecture, ()):
-                self.fail("unsupported", f"The simulator does not model {name}{has}.")
-            self.fail("unsupported", f"The {self.soc.family} has no {name}{has}.")
+    def reset_modes(self) -> None:
+        """Put every mode back to its default, with the register of the same name."""
+        for name in self.modes:
+            self.registers.pop(name, None)
+        self.modes.clear()
+        self.set_store_use(Use.WRITE)
+        for into_ub in (False, True):
+            self.set_copy_loops(into_ub, [])
 
     def reserve(self, reservation: Reservation) -> None:
         """Lay buffers out in UB."""
-        self.ub.reserve(reservation)
-        if self.index == 0:
-            self.grid.launch.layout = list(self.ub.reservations)
-        self.require_free_ub(0, "")
+        if reservation not in self.layout:
+            self.layout[reservation] = None
+            _, start, buffers, size = reservation
+            self.ub_top = max(self.ub_top, start + buffers * size)
+            if self.index == 0:
+                self.grid.launch.layout = list(self.layout)
+        if self.ub_top > self.ub_bytes:
+            self.require_free_ub(0, "")
+
+    def clear_layout(self) -> None:
+        """Forget the buffers' places. UB's bytes stay."""
+        self.layout.clear()
+        self.ub_top = 0
 
     def require_free_ub(self, size: int, user: str) -> None:
         """Fail unless the top `size` bytes of UB, which `user` works in, hold no buffer."""
-        capacity = self.ub.size - size
-        if self.ub.top > capacity:
-            table, fix = self.ub.explain_overflow(capacity)
+        capacity = self.ub_bytes - size
+        if self.ub_top > capacity:
+            table, fix = explain_overflow(self.layout, self.ub_top, capacity)
             rest = f", of which {user} needs the top {size} left free" if size else ""
-            message = f"Buffers need {self.ub.top} bytes, but UB has {self.ub.size}{rest}:\n{table}"
+            message = (
+                f"Buffers need {self.ub_top} bytes, but UB has {self.ub_bytes}{rest}:\n{table}"
+            )
             self.fail("ub-overflow", message, fix)
-
-    def issue(self, pipe: Pipe, name: str, size: int, width: int = 1) -> None:
-        """Start the instruction that the next `touch_ub` and `touch_gm` calls belong to."""
-        if self._scalars:
-            self.settle_scalars()
-        self.instruction = self.pipes.issue(pipe, name, self.site, size, width)
-
-    def signal(self, pipe: Pipe) -> Signal:
-        """Set a flag behind `pipe`'s work so far."""
-        if self._scalars:
-            self.settle_scalars()
-        return self.pipes.signal(pipe, self.site)
-
-    def wait(self, pipe: Pipe, signal: Signal) -> None:
-        """Make `pipe` wait for a flag."""
-        if self._scalars:
-            self.settle_scalars()
-        self.pipes.wait(pipe, signal)
-
-    def drain(self, pipe: Pipe | None) -> None:
-        """Put a barrier on one pipe, or with None on all."""
-        self.settle_scalars()
-        self.pipes.drain(pipe)
-
-    def check_ub(self, buffer: Buffer, start: int, end: int, what: str) -> None:
-        """Fail unless `buffer` is still held and contains [start, end)."""
-        if buffer.released:
-            message = f"{what} uses {buffer.label}, which was freed at {brief(buffer.released)}."
-            self.fail("queue", message, "free the tensor after its last use.")
-        if start < buffer.start or end > buffer.end:
-            self.fail(
-                "out-of-bounds",
-                f"{what} touches bytes [{start - buffer.start}, {end - buffer.start}) of "
-                f"{buffer.label}, which has {buffer.end - buffer.start} bytes.",
-                "check the count and the offset (elements) against the buffer's size (bytes).",
-            )
-
-    def touch_ub(self, buffer: Buffer, runs: Runs, writes: bool) -> None:
-        """Check and record the current instruction's access to UB."""
-        self.check_ub(buffer, runs[0][0], runs[-1][1], self.instruction.name)
-        self._order(self.ub_history, buffer, runs, writes)
-
-    def check_gm(self, array: GlobalArray, start: int, end: int, what: str, writes: bool) -> None:
-        """Fail unless addresses [start, end) lie in `array`; warn if only in its padding."""
-        if writes and not array.writeable:
-            self.fail("invalid-argument", f"{what} writes {array.label}, which is read-only.")
-        if array.start <= start and end <= array.end:
-            return
-        start, end = start - array.start, end - array.start
-        message = (
-            f"{what} {'writes' if writes else 'reads'} bytes [{start}, {end}) of {array.label}."
-        )
-        if start < 0 or end > round_up(array.data.size, BLOCK_BYTES):
-            self.fail(
-                "out-of-bounds", message, "check this core's offset and its last tile's size."
-            )
-        self.warn(
-            "padded-access",
-            f"{message} That is safe only if the allocation is padded to whole blocks.",
-            "move the tail with data_copy_pad.",
-        )
-
-    def touch_gm(self, array: GlobalArray, runs: Runs, writes: bool) -> None:
-        """Check and record the current instruction's access to GM."""
-        self.check_gm(array, runs[0][0], runs[-1][1], self.instruction.name, writes)
-        if runs[-1][1] > array.end:
-            runs = [(start, min(end, array.end)) for start, end in runs if start < array.end]
-        if runs:
-            self._order_gm(array, runs, writes)
-
-    def log_scalar(
-        self, memory: Buffer | GlobalArray, address: int, size: int, writes: bool
-    ) -> None:
-        """Note a scalar access that is in bounds. Its order is checked later, with its fellows.
-
-        Nothing changes between two instructions or synchronisations, so that loses nothing.
-        """
-        addresses = self._scalars[self.site, memory, size, writes]
-        addresses.append(address)
-        if len(addresses) >= _MAX_LOGGED_SCALARS:
-            self.settle_scalars()
-
-    def settle_scalars(self) -> None:
-        """Issue and check the scalar accesses logged so far."""
-        scalars, self._scalars = self._scalars, defaultdict(list)
-        for (site, memory, size, writes), addresses in scalars.items():
-            name = "set_value" if writes else "get_value"
-            in_gm = isinstance(memory, GlobalArray)
-            if in_gm or not self.grid.auto_sync:
-                runs = _runs(addresses, size)
-            else:
-                runs = ((min(addresses), max(addresses) + size),)
-            if self.grid.auto_sync:
-                self._await_rivals(self.gm_history if in_gm else self.ub_history, runs, writes)
-            self.instruction = self.pipes.issue(S, name, site, len(addresses), 1)
-            if isinstance(memory, GlobalArray):
-                self._order_gm(memory, runs, writes, len(addresses))
-            elif not self.grid.auto_sync:
-                self._order(self.ub_history, memory, runs, writes)
-
-    def _await_rivals(self, history: History, runs: Runs, writes: bool) -> None:
-        """Spend the time of the events that auto-sync puts before scalar accesses."""
-        pipes = self.pipes
-        for pipe in QUEUED_PIPES:
-            if pipes.issued[pipe] > pipes.awaited[pipe]:
-                pipes.stall(S, pipe, history.last_conflict(pipe, runs, writes))
-
-    def _order(self, history: History, at: Buffer | GlobalArray, runs: Runs, writes: bool) -> None:
-        now = self.instruction
-        if conflict := history.record(now, runs, writes):
-            message = conflict.describe(now, writes, at.label, at.start)
-            self.fail("race", message, conflict.missing_event(now), now.site)
-
-    def _order_gm(self, array: GlobalArray, runs: Runs, writes: bool, accesses: int = 1) -> None:
-        now, caches = self.instruction, self.grid.caches
-        if self._poll_watch.stalls(runs, writes, accesses):
-            self.fail(
-                "deadlock",
-                f"{now.name} keeps reading the same bytes of {array.label}, and the core writes "
-                "nothing. If it waits for another core, that one cannot run until this one stops.",
-                "wait with sync_all, not by polling GM.",
-                now.site,
-            )
-        if conflict := self.grid.history.find(runs, writes):
-            message = conflict.describe(now, writes, array.label, array.start)
-            fix = "give each core its own range, or put sync_all between the two."
-            self.fail("gm-race", message, fix, now.site)
-        self._order(self.gm_history, array, runs, writes)
-        if writes and now.pipe is S and (conflict := caches.store(now, array, runs)):
-            self.fail(
-                "gm-race",
-                f"set_value stores into the cache line at bytes [{conflict.start - array.start}, "
-                f"{conflict.end - array.start}) of {array.label}.\nSo does core "
-                f"{conflict.earlier.core} at {brief(conflict.earlier.site)}. Each core writes the "
-                "whole line back, over the other's value.",
-                f"keep cores' scalars {CACHE_LINE_BYTES} bytes apart, or use data_copy_pad.",
-                now.site,
-            )
-        if not writes and caches.dirty.pages and (store := caches.unseen_by(now, runs)):
-            self.warn(
-                "stale-cache",
-                f"{now.name} reads what core {store.core} stored in {array.label} at "
-                f"{brief(store.site)}. On a chip that value may still be in the core's data cache.",
-                "call data_cache_clean_and_invalid after the store.",
-                now.site,
-            )
 
     def finish(self) -> None:
         """Finish the block's work before the core's next, and report what it left behind."""
-        self.drain(None)
-        for buffer, site in self.allocated.items():
-            self.warn("leak", f"{buffer.label} is never freed.", "call free_tensor.", site)
+        self.end_block()
         for name in self.modes:
             site, undo = self._mode_sites[name]
             message = f"The {name} stays set into the next kernel."
             self.warn("leak", message, f"call {api(undo)} before the kernel ends.", site)
-        for (source, target, number), signal in self.flags.items():
-            message = (
-                f"Flag {number} of {source.name}_{target.name} stays set into the next kernel."
-            )
-            self.warn("leak", message, "wait for it before the kernel ends.", signal.site)
+        self.grid.finished.add(self.index)
 
 
-def _runs(addresses: list[int], size: int) -> Runs:
-    if len(addresses) == 1:
-        return ((addresses[0], addresses[0] + size),)
-    return runs_of(np.array(addresses), size)
+_QUESTIONS: dict[str, Callable[..., object]] = {
+    "let_others_run": Core._let_others_run,
+    "allows_gm_race": lambda core: core.allows("gm-race", core.site),
+}
+
+Body = Callable[[Core], object]
+
+
+def run_blocks(grid: Grid, body: Body, site: Site) -> None:
+    """Call `body` on a core for each block, and raise the first error."""
+
+    def run_block(index: int) -> None:
+        core = Core(grid, index)
+        core.site = site
+        _machine.set_running(core)
+        try:
+            with np.errstate(all="ignore"):  # Inf, NaN and wrapping are results, not faults.
+                body(core)
+            if grid.error:  # Foreign code, or the kernel itself, has caught it.
+                raise grid.error
+            core.finish()
+        finally:
+            _machine.set_running(None)
+            core.tpipe = core.front_end = None  # They refer back to the core.
+
+    try:
+        grid.scheduler.run(run_block)
+    finally:
+        grid.close()

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from ascot.base.scalars import as_integer
-from ascot.sim.allowing import read_allow
-from ascot.sim.core import running
-from ascot.sim.findings import KernelWarning, Site
-from ascot.sim.launch import Body, Grid, Launch
-from ascot.sim.soc import BLOCK_BYTES, find_soc
+from ascot.sim.allowing import allowed_everywhere, read_allow
+from ascot.sim.core import Body, run_blocks, running
+from ascot.sim.findings import Finding, KernelError, KernelWarning, Site
+from ascot.sim.grid import Grid
+from ascot.sim.launch import Launch
+from ascot.sim.soc import BLOCK_BYTES, MAX_BLOCKS, find_soc
 
 _MAX_CORES = 1024
 _MAX_UB_BYTES = 1 << 24
@@ -26,6 +27,7 @@ class Device:
 
     `cores` and `ub_bytes` default to the SoC's. With `auto_sync=False` the kernel must also
     supply the events that the compiler inserts by default. `launches` records each launch.
+    Findings of the kinds in `allow` become warnings, and the launch goes on.
     """
 
     def __init__(
@@ -67,7 +69,7 @@ class Device:
     def __repr__(self) -> str:
         return (
             f"Device({self.soc.name!r}, cores={self.cores}, ub_bytes={self.ub_bytes}, "
-            f"auto_sync={self.auto_sync})"
+            f"auto_sync={self.auto_sync}{f', allow={sorted(self.allow)}' if self.allow else ''})"
         )
 
 
@@ -111,9 +113,14 @@ def run_kernel(name: str, body: Body, blocks: int, site: Site, auto_sync: bool =
     if active:
         active.launches.append(launch)
     try:
-        Grid(
-            launch, body, site, device.cores, device.ub_bytes, auto_sync and device.auto_sync
-        ).run()
+        if not 1 <= blocks <= MAX_BLOCKS:
+            message = f"A launch has 1 to {MAX_BLOCKS} blocks, not {blocks}."
+            fix = "launch a block for each core, and loop over tiles inside it."
+            raise KernelError(Finding("invalid-argument", *site, 0, message, fix))
+        allowed = device.allow | allowed_everywhere()
+        run_blocks(
+            Grid(launch, device.ub_bytes, auto_sync and device.auto_sync, allowed), body, site
+        )
     finally:
         if not active:  # nobody will look at the record, so speak up
             for finding in launch.warnings:

@@ -66,8 +66,9 @@ class Finding:
 
     def __str__(self) -> str:
         source = linecache.getline(self.file, self.line).strip()
+        where = f"on core {self.core}" if self.core >= 0 else "in host code"
         lines = [
-            f"{self.file}:{self.line}: {self.kind} on core {self.core}",
+            f"{self.file}:{self.line}: {self.kind} {where}",
             source and f"    {source}",
             self.message,
             self.fix and f"Fix: {self.fix}",

@@ -44,7 +44,8 @@ def test_data_copy_in_bursts(bursts, blocks, src_gap, dst_gap, direction):
 def test_data_copy_pad_in(bursts, length, src_gap, dst_gap, left, right, is_pad):
     expected = []
     for burst in range(bursts):
-        start, filler = 1 + burst * (length + src_gap), "-9" if is_pad and left + right else "--"
+        start = 1 + burst * (length + src_gap)
+        filler = ("-9" if is_pad else "--") if left + right else str(DATA[start])
         row = [filler] * left + [str(x) for x in DATA[start : start + length]] + [filler] * right
         expected += row + [filler] * (-len(row) % 16) + ["1"] * (16 * dst_gap)
     expected += ["1"] * (512 - len(expected))

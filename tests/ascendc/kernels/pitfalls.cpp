@@ -39,7 +39,7 @@ TWIN(cast_of_half_the_values) {
 
 TWIN(sum_with_stale_padding) {
   auto row = Ub(520), total = Ub(8, 4096);
-  DataCopyPad(row, Gm(x), {1, 513 * 4, 0, 0, 0}, {false, 0, 0, 0});
+  DataCopyPad(row, Gm(x), {1, 513 * 4, 0, 0, 0}, {false, 0, 7, 0});
   Order<HardEvent::MTE2_V>();
   ReduceSum(total, row, Ub(16, 8192), faulty ? 520 : 513);
   ASSERT(total(0) == 513);  // finds uninitialized
@@ -242,11 +242,12 @@ TWIN(call_that_is_not_modelled) {
 }
 
 TWIN(call_with_no_arguments_that_is_not_modelled) {
-  if (faulty) SetAtomicAdd<float>();  // finds unsupported
+  if (faulty) GetProgramCounter();  // finds unsupported
 }
 
-TWIN(raw_pointer_into_ub) {
-  if (faulty) *(__ubuf__ float*)Ub(8).GetPhyAddr() = 1;  // finds unsupported
+TWIN(atomic_mode_left_on) {
+  SetAtomicAdd<float>();  // finds leak
+  if (!faulty) SetAtomicNone();
 }
 
 TWIN(cube_position) {

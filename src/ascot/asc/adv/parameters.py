@@ -84,4 +84,5 @@ class Spare(Raw):
 
 def shape_of(tensor: LocalTensor, original: bool = False) -> tuple[int, ...]:
     """Return the shape that set_shape_info gave a tensor, or an empty tuple."""
-    return ()
+    info = tensor.get_shape_info()
+    return info.original_sizes if original else info.sizes

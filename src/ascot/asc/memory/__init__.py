@@ -1,31 +1,108 @@
 """Tensors, queues, copies and synchronisation."""
 
-from ascot.asc.memory.copies import data_copy, data_copy_pad
-from ascot.asc.memory.queues import TQue, TQueBind
-from ascot.asc.memory.sync import (
+from ascot.asc.memory.atomics import (
+    atomic_add,
+    atomic_cas,
+    atomic_exch,
+    atomic_max,
+    atomic_min,
+    set_atomic_add,
+    set_atomic_max,
+    set_atomic_min,
+    set_atomic_none,
+    set_atomic_type,
+)
+from ascot.asc.memory.cache import (
     data_cache_clean_and_invalid,
-    pipe_barrier,
-    set_flag,
+    data_sync_barrier,
+    read_gm_by_pass_dcache,
+    write_gm_by_pass_dcache,
+)
+from ascot.asc.memory.copies import data_copy, data_copy_pad, set_pad_value
+from ascot.asc.memory.cross_core import (
+    cross_core_set_flag,
+    cross_core_wait_flag,
+    ib_set,
+    ib_wait,
+    init_determine_compute_workspace,
+    notify_next_block,
     sync_all,
+    wait_pre_block,
+)
+from ascot.asc.memory.initializing import init_global_memory, init_output
+from ascot.asc.memory.queues import TQue, TQueBind
+from ascot.asc.memory.shaped_copies import (
+    DataCopyMVType,
+    LoopModeParams,
+    Nd2NzParams,
+    Nz2NdParamsFull,
+    SliceInfo,
+    reset_loop_mode_para,
+    set_loop_mode_para,
+)
+from ascot.asc.memory.sync import (
+    alloc_mutex_id,
+    mutex_lock,
+    mutex_unlock,
+    pipe_barrier,
+    release_mutex_id,
+    set_flag,
     wait_flag,
 )
-from ascot.asc.memory.tensors import GlobalAddress, GlobalTensor, LocalTensor
-from ascot.asc.memory.tpipe import TBuf, TPipe, get_tpipe_ptr
+from ascot.asc.memory.tensors import GlobalAddress, GlobalTensor, LocalTensor, ShapeInfo
+from ascot.asc.memory.tpipe import TBuf, TBufPool, TPipe, get_tpipe_ptr, pop_stack_buffer
 
 __all__ = [
+    "DataCopyMVType",
     "GlobalAddress",
     "GlobalTensor",
     "LocalTensor",
+    "LoopModeParams",
+    "Nd2NzParams",
+    "Nz2NdParamsFull",
+    "ShapeInfo",
+    "SliceInfo",
     "TBuf",
+    "TBufPool",
     "TPipe",
     "TQue",
     "TQueBind",
+    "alloc_mutex_id",
+    "atomic_add",
+    "atomic_cas",
+    "atomic_exch",
+    "atomic_max",
+    "atomic_min",
+    "cross_core_set_flag",
+    "cross_core_wait_flag",
     "data_cache_clean_and_invalid",
     "data_copy",
     "data_copy_pad",
+    "data_sync_barrier",
     "get_tpipe_ptr",
+    "ib_set",
+    "ib_wait",
+    "init_determine_compute_workspace",
+    "init_global_memory",
+    "init_output",
+    "mutex_lock",
+    "mutex_unlock",
+    "notify_next_block",
     "pipe_barrier",
+    "pop_stack_buffer",
+    "read_gm_by_pass_dcache",
+    "release_mutex_id",
+    "reset_loop_mode_para",
+    "set_atomic_add",
+    "set_atomic_max",
+    "set_atomic_min",
+    "set_atomic_none",
+    "set_atomic_type",
     "set_flag",
+    "set_loop_mode_para",
+    "set_pad_value",
     "sync_all",
     "wait_flag",
+    "wait_pre_block",
+    "write_gm_by_pass_dcache",
 ]

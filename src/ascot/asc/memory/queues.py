@@ -1,124 +1,63 @@
-"""Queues, which hand buffers from pipe to pipe and set and wait for the flags between them."""
+"""Queues, which hand buffers from pipe to pipe and set and wait for the flags between them.
 
-import collections
-from dataclasses import dataclass
+A queue's events follow from its two positions, and not from what the kernel does with the tensor.
 
+| from | to | `enque` and `deque` | `free_tensor` and the next `alloc_tensor` |
+|---|---|---|---|
+| GM | UB, as in `TQue(VECIN)` | `MTE2_V` | `V_MTE2` |
+| UB | GM, as in `TQue(VECOUT)` | `V_MTE3` | `MTE3_V` |
+| UB | UB, as in `TQueBind(VECIN, VECOUT)` and `TQue(VECCALC)` | `MTE2_MTE3` | `MTE3_MTE2` |
+
+Each of these flags holds one of its event's 8 IDs while it is set.
+"""
+
+from typing import Any, overload
+
+from ascot import _machine
 from ascot.asc.context import current, instance, integer, member, not_modelled
 from ascot.asc.dtypes import DataType
 from ascot.asc.enums import TPosition
 from ascot.asc.memory.tensors import LocalTensor, local_position
+from ascot.asc.registry import methods
 from ascot.sim.core import Core
-from ascot.sim.findings import Site, brief
-from ascot.sim.memory import NEVER_WRITTEN, Buffer, Reservation
-from ascot.sim.pipes import MTE2, MTE3, Pipe, Signal, V
+from ascot.sim.pipes import MTE2, MTE3, V, event_between
 
 _GM, _IN, _OUT, _CALC = TPosition.GM, TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC
-
-# (source, destination) -> the pipe that fills a buffer, and the pipe that uses it
-_PIPES = {
-    (_GM, _IN): (MTE2, V),
-    (_OUT, _GM): (V, MTE3),
-    (_IN, _OUT): (MTE2, MTE3),
-    (_OUT, _IN): (MTE2, MTE3),
-    (_CALC, _CALC): (V, V),
-}
 _ENDS = {_IN: (_GM, _IN), _OUT: (_OUT, _GM), _CALC: (_CALC, _CALC)}
+_OWN_EVENT = -1
 
 
-@dataclass(slots=True)
-class _Slot:
-    """One of a queue's buffers. `held` is its present allocation, and `freed` its last release."""
-
-    label: str
-    start: int
-    end: int
-    held: Buffer | None = None
-    freed: Signal | None = None
-
-
-def _pipes(core: Core, src: object, dst: object) -> tuple[Pipe, Pipe]:
-    ends = member(core, "src", src, TPosition), member(core, "dst", dst, TPosition)
-    if ends not in _PIPES:
-        not_modelled(core, f"a queue from {ends[0].name} to {ends[1].name}")
-    return _PIPES[ends]
+def _event(core: Core, src: object, dst: object) -> int:
+    src, dst = member(core, "src", src, TPosition), member(core, "dst", dst, TPosition)
+    if src is _GM and dst is _GM:
+        core.fail("invalid-argument", "A queue cannot lead from GM to GM.")
+    return event_between(V if dst is _GM else MTE2, V if src is _GM else MTE3)
 
 
 class TQueBind:
-    """A queue from position `src` to `dst`, holding at most `depth` enqueued tensors."""
+    """A queue from position `src` to `dst`, holding at most `depth` enqueued tensors.
+
+    A queue of depth 0 works in place: its calls take a tensor and fill it in.
+    """
 
     def __init__(self, src: TPosition, dst: TPosition, depth: int = 1, mask: int = 0) -> None:
         core = current()
-        self._producer, self._consumer = _pipes(core, src, dst)
-        self._depth = integer(core, "depth", depth)
-        if mask or not self._depth:
-            not_modelled(core, "queues with a mask, or in-place queues of depth 0")
+        self.event = _event(core, src, dst)
+        self.depth = integer(core, "depth", depth)
+        if mask:
+            not_modelled(core, "queues that convert to or from the cube's formats")
         self.position = TPosition(dst if src == _GM else src)
-        self._slots: list[_Slot] = []
-        self._next = 0
-        self._enqueued: collections.deque[tuple[Buffer, Signal, Pipe]] = collections.deque()
+        self.number = 0  # The machine gives it one with its buffers.
 
-    def attach(self, reservation: Reservation) -> None:
-        """Take the buffers that `TPipe.init_buffer` has laid out."""
-        label, start, buffers, size = reservation
-        self._slots = [
-            _Slot(f"buffer {i} of {label}", start + i * size, start + (i + 1) * size)
-            for i in range(buffers)
-        ]
-        self._next = 0
-
-    def detach(self, site: Site) -> None:
-        """Give the buffers up, as `TPipe.reset` does."""
-        self.free_all_event()
-        for slot in self._slots:
-            if slot.held:
-                slot.held.released = site
-        self._slots = []
-        self._enqueued.clear()
-
-    def _tensor(self, core: Core, buffer: Buffer, dtype: DataType) -> LocalTensor:
-        if isinstance(dtype, LocalTensor):
-            not_modelled(core, "the in-place forms of alloc_tensor and deque")
-        dtype = DataType(dtype)
-        size = (buffer.end - buffer.start) // dtype.size
-        return LocalTensor.over(buffer, self.position, dtype, buffer.start, size)
-
-    def _slot_of(self, core: Core, tensor: LocalTensor, call: str) -> _Slot:
-        buffer = instance(core, "tensor", tensor, LocalTensor).buffer
-        core.check_ub(buffer, buffer.start, buffer.end, call)
-        for entry in self._enqueued:
-            if entry[0] is buffer:
-                message = f"{call} is given {buffer.label}, enqueued at {brief(entry[1].site)}."
-                core.fail("queue", message, "call deque first.")
-        for slot in self._slots:
-            if slot.held is buffer:
-                return slot
-        core.fail("queue", f"{call} is given {buffer.label}, which is not from this queue.")
-
-    def alloc_tensor(self, dtype: DataType) -> LocalTensor:
+    @overload
+    def alloc_tensor(self, dtype: LocalTensor) -> None: ...
+    @overload
+    def alloc_tensor(self, dtype: DataType) -> LocalTensor: ...
+    def alloc_tensor(self, dtype: Any) -> Any:
         """Take a free buffer, after its last user is done with it. Its contents are arbitrary."""
-        core = current()
-        slots = self._slots
-        if not slots:
-            core.fail("queue", "This queue has no buffers.", "call TPipe.init_buffer first.")
-        for _ in slots:
-            slot = slots[self._next]
-            self._next = (self._next + 1) % len(slots)
-            if slot.held is None:
-                break
-        else:
-            sites = ", ".join(brief(core.allocated[slot.held]) for slot in slots if slot.held)
-            core.fail(
-                "deadlock",
-                f"alloc_tensor waits for a free buffer, but the queue's {len(slots)} are all in "
-                f"use, allocated at {sites}.",
-                "call free_tensor after a tensor's last use, or give the queue more buffers.",
-            )
-        if slot.freed and self._producer is not self._consumer:
-            core.wait(self._producer, slot.freed)
-        slot.held, slot.freed = Buffer(slot.label, slot.start, slot.end), None
-        core.allocated[slot.held] = core.site
-        core.ub.marks[slot.start : slot.end] = NEVER_WRITTEN
-        return self._tensor(core, slot.held, dtype)
+        if type(dtype) is LocalTensor:
+            return dtype._become(_machine.alloc_tensor(self.number, dtype.dtype, self.position))
+        return _machine.alloc_tensor(self.number, dtype, self.position)
 
     def enque(
         self,
@@ -127,72 +66,76 @@ class TQueBind:
         dst_user_pos: TPosition | None = None,
     ) -> None:
         """Pass a filled tensor on. Two positions, if given, choose the event for this hand-over."""
-        core = current()
-        self._slot_of(core, tensor, "enque")
-        if len(self._enqueued) >= self._depth:
-            message = f"enque finds the queue full: its depth is {self._depth}."
-            core.fail("queue", message, "call deque first, or raise the depth.")
-        producer, consumer = self._producer, self._consumer
-        if src_user_pos is not None:
-            producer, consumer = _pipes(core, src_user_pos, dst_user_pos)
-        self._enqueued.append((tensor.buffer, core.signal(producer), consumer))
+        if type(tensor) is not LocalTensor:
+            instance(current(), "tensor", tensor, LocalTensor)
+        event = (
+            _OWN_EVENT if src_user_pos is None else _event(current(), src_user_pos, dst_user_pos)
+        )
+        _machine.enque(self.number, tensor, event)
 
+    @overload
+    def deque(self, dtype: LocalTensor) -> None: ...
+    @overload
     def deque(
         self,
         dtype: DataType,
         src_user_pos: TPosition | None = None,
         dst_user_pos: TPosition | None = None,
-    ) -> LocalTensor:
+    ) -> LocalTensor: ...
+    def deque(
+        self,
+        dtype: Any,
+        src_user_pos: TPosition | None = None,
+        dst_user_pos: TPosition | None = None,
+    ) -> Any:
         """Take the oldest enqueued tensor, once the pipe that fills it is done."""
-        core = current()
-        if not self._enqueued:
-            core.fail("queue", "deque finds the queue empty.", "call enque first.")
-        buffer, signal, consumer = self._enqueued.popleft()
-        named = self._consumer
-        if src_user_pos is not None:
-            named = _pipes(core, src_user_pos, dst_user_pos)[1]
-        if named is not consumer:
-            message = f"deque waits for another event than enque set at {brief(signal.site)}."
-            core.fail("deadlock", message, "give both the same positions.")
-        if self._producer is not self._consumer:
-            core.wait(consumer, signal)
-        return self._tensor(core, buffer, dtype)
+        event = (
+            _OWN_EVENT if src_user_pos is None else _event(current(), src_user_pos, dst_user_pos)
+        )
+        if type(dtype) is LocalTensor:
+            _machine.deque(self.number, dtype.dtype, self.position, event, dtype._buffer)
+            return None
+        return _machine.deque(self.number, dtype, self.position, event, 0)
 
     def free_tensor(self, tensor: LocalTensor) -> None:
         """Give a buffer back. Work already issued on it may still be running."""
-        core = current()
-        slot = self._slot_of(core, tensor, "free_tensor")
-        slot.held, slot.freed = None, core.signal(self._consumer)
-        tensor.buffer.released = core.site
-        del core.allocated[tensor.buffer]
+        if type(tensor) is not LocalTensor:
+            instance(current(), "tensor", tensor, LocalTensor)
+        _machine.free_tensor(self.number, tensor)
 
     def free_all_event(self) -> None:
-        """Wait for the flags that `free_tensor` has set."""
-        core = current()
-        for slot in self._slots:
-            if slot.freed and self._producer is not self._consumer:
-                core.wait(self._producer, slot.freed)
-            slot.freed = None
+        """Wait for the flags that `free_tensor` has set, and so give their IDs back."""
+        current().free_all_events(self.number)
 
     def get_tensor_count_in_que(self) -> int:
         """Return how many tensors are enqueued."""
-        return len(self._enqueued)
+        return current().enqueued(self.number)
 
     def has_tensor_in_que(self) -> bool:
         """Say whether `deque` would succeed."""
-        return bool(self._enqueued)
+        return self.get_tensor_count_in_que() > 0
 
     def vacant_in_que(self) -> bool:
         """Say whether `enque` would succeed."""
-        return len(self._enqueued) < self._depth
+        return self.get_tensor_count_in_que() < self.depth
 
     def has_idle_buffer(self) -> bool:
         """Say whether `alloc_tensor` would succeed."""
-        return any(slot.held is None for slot in self._slots)
+        return current().has_idle_buffer(self.number)
 
 
 class TQue(TQueBind):
-    """A queue for copies in (VECIN), copies out (VECOUT), or scratch (VECCALC, no events)."""
+    """A queue for copies in (VECIN), copies out (VECOUT), or both (VECCALC)."""
 
     def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1, mask: int = 0) -> None:
         super().__init__(*_ENDS[local_position(current(), pos)], depth, mask)
+
+
+methods(
+    TQueBind,
+    "alloc_tensor free_tensor free_all_event get_tensor_count_in_que has_tensor_in_que "
+    "vacant_in_que has_idle_buffer",
+    enque="EnQue",
+    deque="DeQue",
+)
+methods(TQue)

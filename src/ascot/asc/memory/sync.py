@@ -1,121 +1,129 @@
-"""Flags and barriers: between the pipes of one core, and between cores."""
+"""Flags, barriers and mutexes between the pipes of one core."""
 
-from ascot.asc.context import current, instance, integer, member, not_modelled
-from ascot.asc.enums import CacheLine, DcciDst, HardEvent, PipeID
-from ascot.asc.memory.tensors import GlobalTensor, LocalTensor
-from ascot.sim.checks.cache import lines_of
+from dataclasses import dataclass
+
+from ascot._machine import Signal
+from ascot.asc.context import current, integer, member
+from ascot.asc.enums import HardEvent, PipeID
+from ascot.asc.registry import handwritten
 from ascot.sim.core import Core
-from ascot.sim.findings import brief
-from ascot.sim.pipes import MTE2, MTE3, Pipe, V
-from ascot.sim.soc import ARCH_310P, BLOCK_BYTES
+from ascot.sim.findings import Site, api, brief
+from ascot.sim.pipes import ALL_PIPES, Pipe, event_between
+from ascot.sim.soc import ARCH_950
 
-EVENT_IDS = 8
-EVENT_PIPES = {
-    event: (Pipe[event.name.partition("_")[0]], Pipe[event.name.partition("_")[2]])
+_EVENTS = {
+    event: event_between(*(Pipe[name] for name in event.name.split("_")))
     for event in HardEvent
+    if set(event.name.split("_")) <= Pipe.__members__.keys()
 }
-_BARRIER_PIPES = {
-    PipeID.PIPE_V: V,
-    PipeID.PIPE_MTE2: MTE2,
-    PipeID.PIPE_MTE3: MTE3,
-    PipeID.PIPE_ALL: None,
-}
+_PIPES = {pipe: Pipe.__members__.get(pipe.name.removeprefix("PIPE_"), ALL_PIPES) for pipe in PipeID}
+_MUTEXES, _MUTEX_IDS = "mutexes", 28
 
 
-def _flag(core: Core, event: HardEvent, event_id: int) -> tuple[Pipe, Pipe, int]:
-    pipes = EVENT_PIPES[member(core, "event", event, HardEvent)]
-    return *pipes, integer(core, "event_id", event_id, 0, EVENT_IDS - 1)
+def event_of(core: Core, event: HardEvent) -> int:
+    """Return the machine's number for an event."""
+    return _EVENTS.get(
+        event if type(event) is HardEvent else member(core, "event", event, HardEvent), -1
+    )
 
 
+def pipe_of(core: Core, pipe: PipeID) -> int:
+    """Return the machine's number for a pipe."""
+    return _PIPES[pipe if type(pipe) is PipeID else member(core, "pipe", pipe, PipeID)]
+
+
+@handwritten("SetFlag", template=("event",))
 def set_flag(event: HardEvent, event_id: int = 0) -> None:
-    """Set a flag once the work given so far to the event's first pipe is done."""
+    """Set a flag once the work given so far to the event's first pipe is done.
+
+    Queues use the same flags. Take the ID from `TPipe.fetch_event_id` in a kernel that has any.
+    """
     core = current()
-    source, target, number = flag = _flag(core, event, event_id)
-    if flag in core.flags:
-        core.fail(
-            "invalid-argument",
-            f"Flag {number} of {source.name}_{target.name} is set twice: nothing has waited for "
-            f"it since {brief(core.flags[flag].site)}.",
-            "wait for it first, or use another event ID.",
-        )
-    core.flags[flag] = core.signal(source)
+    core.set_flag(event_of(core, event), integer(core, api("event_id"), event_id))
 
 
+@handwritten("WaitFlag", template=("event",))
 def wait_flag(event: HardEvent, event_id: int = 0) -> None:
-    """Hold the event's second pipe until the flag is set, and clear the flag."""
+    """Hold the event's second pipe until the flag is set, and clear the flag.
+
+    S issues every instruction, so a wait by S holds all later work.
+    """
     core = current()
-    source, target, number = flag = _flag(core, event, event_id)
-    if flag not in core.flags:
-        core.fail(
-            "deadlock",
-            f"wait_flag waits for flag {number} of {source.name}_{target.name}, which is not set.",
-            "call set_flag first, with the same event and ID.",
-        )
-    core.wait(target, core.flags.pop(flag))
+    core.wait_flag(event_of(core, event), integer(core, api("event_id"), event_id))
 
 
+@handwritten("PipeBarrier", template=("pipe",))
 def pipe_barrier(pipe: PipeID) -> None:
     """Finish a pipe's earlier work before its later work starts. PIPE_ALL orders all four."""
     core = current()
-    core.drain(_BARRIER_PIPES[member(core, "pipe", pipe, PipeID)])
+    core.drain(pipe_of(core, pipe))
 
 
-def sync_all(
-    gm_workspace: GlobalTensor | None = None,
-    ub_workspace: LocalTensor | None = None,
-    used_cores: int = 0,
-    is_aiv_only: bool = True,
-) -> None:
-    """Wait until every block has reached this call and drained its pipes.
+@dataclass
+class _Mutex:
+    reserved: bool = False
+    holder: tuple[int, Site] | None = None
+    unlocked: Signal | None = None
 
-    The software form takes two workspaces of 32 bytes a block, the one in GM zeroed.
-    """
+
+def _mutexes(core: Core) -> list[_Mutex]:
+    if core.architecture is not ARCH_950:
+        core.fail("unsupported", f"The {core.soc.family} has no Mutex.", "use events.")
+    if _MUTEXES not in core.registers:
+        core.registers[_MUTEXES] = [_Mutex() for _ in range(_MUTEX_IDS)]
+    mutexes: list[_Mutex] = core.registers[_MUTEXES]
+    return mutexes
+
+
+def _mutex(core: Core, id: int) -> _Mutex:
+    return _mutexes(core)[integer(core, "A mutex's ID", id, 0, _MUTEX_IDS - 1)]
+
+
+def _one_pipe(core: Core, pipe: PipeID) -> int:
+    if (number := pipe_of(core, pipe)) == ALL_PIPES:
+        core.fail("invalid-argument", "A mutex is for one pipe, not for PIPE_ALL.")
+    return number
+
+
+@handwritten("AllocMutexID", returns="uint8_t")
+def alloc_mutex_id() -> int:
+    """Reserve one of a 950's 28 mutexes."""
     core = current()
-    if isinstance(gm_workspace, bool):  # the hardware form's only parameter, by position
-        gm_workspace, is_aiv_only = None, gm_workspace
-    if not is_aiv_only:
-        not_modelled(core, "a barrier that includes cube cores (is_aiv_only=False)")
-    if gm_workspace is None and ub_workspace is None:
-        if core.architecture is ARCH_310P:
-            message = f"The {core.soc.family} has no hardware sync_all."
-            core.fail("unsupported", message, "use sync_all(gm_workspace, ub_workspace).")
-        core.grid.sync_all(core)
-        return
-    blocks = core.grid.launch.blocks
-    if used_cores not in (0, blocks):
-        not_modelled(core, f"a barrier over {used_cores} of a launch's {blocks} blocks")
-    size = blocks * BLOCK_BYTES
-    local = instance(core, "ub_workspace", ub_workspace, LocalTensor)
-    core.check_ub(local.buffer, local.address, local.address + size, "sync_all")
-    pointer = instance(core, "gm_workspace", gm_workspace, GlobalTensor).get_phy_addr()
-    start = pointer.array.start + pointer.offset
-    core.check_gm(pointer.array, start, start + size, "sync_all", True)
-    core.grid.sync_all(core)
-    if core.index == 0 and pointer.array.data[pointer.offset : pointer.offset + size].any():
-        core.fail("invalid-argument", f"sync_all needs {size} zero bytes in gm_workspace.")
+    for number, mutex in enumerate(_mutexes(core)):
+        if not mutex.reserved:
+            mutex.reserved = True
+            return number
+    message = f"All {_MUTEX_IDS} mutexes are reserved."
+    core.fail("invalid-argument", message, f"call {api('release_mutex_id')} after the last use.")
 
 
-def data_cache_clean_and_invalid(
-    entire_type: CacheLine, *args: object, dst: object = None, dcci_dst: object = None
-) -> None:
-    """Write this core's scalar stores back to GM: `(entire_type, [dcci_dst,] dst)`."""
+@handwritten("ReleaseMutexID")
+def release_mutex_id(id: int) -> None:
+    """Give back a mutex from `alloc_mutex_id`."""
+    _mutex(current(), id).reserved = False
+
+
+@handwritten("Mutex::Lock", template=("pipe",))
+def mutex_lock(pipe: PipeID, id: int) -> None:
+    """Hold a pipe's later work until the work before the mutex's last unlock is done."""
     core = current()
-    for argument in args:
-        if isinstance(argument, int):
-            dcci_dst = argument
-        else:
-            dst = argument
-    whole = member(core, "entire_type", entire_type, CacheLine) is CacheLine.ENTIRE_DATA_CACHE
-    memory = DcciDst.CACHELINE_OUT if dcci_dst is None else dcci_dst
-    if isinstance(dst, LocalTensor) or member(core, "dcci_dst", memory, DcciDst) in (
-        DcciDst.CACHELINE_UB,
-        DcciDst.CACHELINE_ATOMIC,
-    ):
-        not_modelled(core, "data_cache_clean_and_invalid for anything but GM")
-    core.settle_scalars()
-    lines = None
-    if not whole:
-        pointer = instance(core, "dst", dst, GlobalTensor).get_phy_addr()
-        start = pointer.array.start + pointer.offset
-        lines = lines_of(pointer.array, [(start, start + 1)])
-    core.grid.caches.clean(core.index, lines)
+    mutex, number = _mutex(core, id), _one_pipe(core, pipe)
+    if mutex.holder:
+        message = f"Mutex {id} is still locked, since {brief(mutex.holder[1])}."
+        core.fail("deadlock", message, f"call {api('mutex_unlock')} first.")
+    mutex.holder = number, core.site
+    core.set_mode(f"lock of mutex {id}", True, "mutex_unlock")
+    if mutex.unlocked:
+        core.wait(number, mutex.unlocked)
+
+
+@handwritten("Mutex::Unlock", template=("pipe",))
+def mutex_unlock(pipe: PipeID, id: int) -> None:
+    """Unlock the mutex once the work given so far to the pipe is done."""
+    core = current()
+    mutex, number = _mutex(core, id), _one_pipe(core, pipe)
+    if not mutex.holder or mutex.holder[0] != number:
+        message = f"{Pipe(number).name} does not hold mutex {id}."
+        core.fail("invalid-argument", message, f"call {api('mutex_lock')} with the same pipe.")
+    mutex.holder, mutex.unlocked = None, core.signal(number)
+    core.clear_mode(f"lock of mutex {id}")

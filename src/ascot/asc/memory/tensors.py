@@ -1,46 +1,62 @@
-"""Pointers and tensors: typed addresses in GM and UB."""
+"""Pointers and tensors: typed addresses in global memory (GM) and in the unified buffer (UB)."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascot.asc.context import current, instance, integer, member, offset_of, scalar_of
+from ascot import _machine
+from ascot.asc.context import MAX_OFFSET, current, instance, integer, member, offset_of
 from ascot.asc.dtypes import DataType
-from ascot.asc.enums import TPosition
-from ascot.base.arrays import Array
+from ascot.asc.enums import CacheMode, CacheRwMode, DataFormat, TPosition
+from ascot.asc.registry import methods
+from ascot.base.dtypes import bits_dtype
 from ascot.base.integers import round_up
+from ascot.sim.checks.faults import UNWRITTEN_FIX as UNWRITTEN_FIX
 from ascot.sim.core import Core, running
-from ascot.sim.findings import brief
-from ascot.sim.memory import Buffer, GlobalArray, Reservation
+from ascot.sim.findings import api, brief
+from ascot.sim.memory import GlobalArray, Reservation
 from ascot.sim.soc import BLOCK_BYTES
 
-UNWRITTEN_FIX = "write those lanes first, or leave them out with a smaller count or a mask."
+# A raw pointer into UB has the chip's address in its low half.
+_ADDRESS_MASK = 2**32 - 1
 
 
 def _start(key: int | slice) -> int:
     """Return the offset in `t[offset:]` or `t[offset]`."""
-    if isinstance(key, slice):
+    start: Any = key
+    if type(key) is slice:
         if key.stop is not None or key.step is not None:
             message = "A tensor's slice has only a start, as in t[offset:]."
             current().fail("invalid-argument", message, "give the length to the instruction.")
-        key = key.start or 0
-    return key if type(key) is int else offset_of(current(), "An offset", key)
+        start = key.start or 0
+    if type(start) is int and -MAX_OFFSET < start < MAX_OFFSET:
+        return start
+    return offset_of(current(), "An offset", start)
 
 
-def _store(core: Core, values: Array, index: int, value: Any, dtype: DataType) -> None:
-    if type(value) in dtype.assignable:
-        try:
-            values[index] = value
-            return
-        except OverflowError:
-            pass  # it wraps, below
-    values[index] = scalar_of(core, value, dtype)
+class ShapeInfo:
+    """A shape that travels with a tensor. Some library calls read it."""
 
+    def __init__(
+        self,
+        shape: Sequence[int] = (),
+        original_shape: Sequence[int] | None = None,
+        data_format: DataFormat = DataFormat.ND,
+    ) -> None:
+        self.sizes = tuple(map(int, shape))
+        self.original_sizes = self.sizes if original_shape is None else (*map(int, original_shape),)
+        self.data_format = data_format
 
-def _misaligned_element(core: Core, what: str, address: int, dtype: DataType) -> None:
-    core.fail("misaligned", f"{what} of a {dtype} at byte {address} is off the element grid.")
+    def shape(self, dim: int) -> int:
+        """Return the size of one axis."""
+        return self.sizes[dim]
+
+    def original_shape(self, dim: int) -> int:
+        """Return the size that one axis had before it was padded."""
+        return self.original_sizes[dim]
 
 
 class GlobalAddress:
@@ -66,198 +82,217 @@ class GlobalAddress:
         return f"GlobalAddress({self.array.name} + {self.offset // self.dtype.size}, {self.dtype})"
 
 
-class GlobalTensor:
-    """A view of GM from a pointer onward. Accesses are checked against the whole array."""
+class GlobalTensor(_machine.GlobalTensor):
+    """A view of GM from a pointer onward. Accesses are checked against the whole array.
 
-    __slots__ = ("_pointer", "_size")
+    `t[offset:]` is the view that starts `offset` elements later.
+    """
+
+    __slots__ = ()
 
     def __init__(self) -> None:
-        self._pointer: GlobalAddress | None = None
-        self._size = 0
+        super().__init__()
 
     def set_global_buffer(
         self, buffer: GlobalAddress | None, buffer_size: int | None = None
     ) -> None:
         """Point the tensor at `buffer`. `buffer_size`, in elements, only informs `get_size`."""
-        core = current()
-        self._pointer = None if buffer is None else instance(core, "buffer", buffer, GlobalAddress)
-        self._size = 0 if buffer_size is None else offset_of(core, "buffer_size", buffer_size)
+        if buffer is None:
+            self._point_nowhere()
+        else:
+            if type(buffer) is not GlobalAddress:
+                instance(current(), "buffer", buffer, GlobalAddress)
+            self._point_at(buffer.array, _start(buffer.offset), buffer.dtype)
+        self._size = 0 if buffer_size is None else _start(buffer_size)
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
         """Return the pointer to element `offset`."""
-        if self._pointer is None:
-            message = "This GlobalTensor points nowhere."
-            current().fail("invalid-argument", message, "call set_global_buffer with an array.")
-        return self._pointer + offset if offset else self._pointer
+        view = self._from(_start(offset))
+        return GlobalAddress(view._array, view._offset, view._dtype)
 
     @property
     def dtype(self) -> DataType:
         """The element type, which is the pointer's."""
-        return self.get_phy_addr().dtype
+        dtype: DataType = self._dtype or self.get_phy_addr().dtype
+        return dtype
 
     def get_size(self) -> int:
         """Return the number of elements declared to `set_global_buffer`, less any offset."""
         return self._size
 
     def __getitem__(self, key: int | slice) -> GlobalTensor:
-        start = _start(key)
-        view = GlobalTensor()
-        view._pointer = self.get_phy_addr(start)
-        view._size = max(self._size - start, 0)
+        return self._from(_start(key))
+
+    __iter__ = None  # Indexing never ends, so iterating must not fall back on it.
+
+    def reinterpret_cast(self, dtype: DataType) -> GlobalTensor:
+        """View the same bytes as another dtype."""
+        pointer, view = self.get_phy_addr(), GlobalTensor()
+        view._point_at(pointer.array, pointer.offset, dtype)
+        view._size = self._size * pointer.dtype.size // view.dtype.size
         return view
 
-    __iter__ = None  # indexing never ends, so iterating must not fall back on it
-
-    def _locate(self, core: Core, offset: int, writes: bool) -> tuple[Array, int, DataType]:
-        pointer = self._pointer or self.get_phy_addr()
-        array, dtype = pointer.array, pointer.dtype
-        size = dtype.size
-        at = pointer.offset + (offset if type(offset) is int else _start(offset)) * size
-        address = array.start + at
-        if at < 0 or address + size > array.end or at % size or not array.writeable:
-            name = "set_value" if writes else "get_value"
-            core.check_gm(array, address, address + size, name, writes)
-            if at % size:
-                _misaligned_element(core, name, at, dtype)
-            if address + size > array.end:  # in the padding, which is not really there
-                if not writes:
-                    core.fail("uninitialized", f"get_value reads past the end of {array.label}.")
-                return np.empty(1, dtype.numpy), 0, dtype
-        core.log_scalar(array, address, size, writes)
-        return array.view(dtype.numpy), at // size, dtype
-
     def get_value(self, offset: int) -> Any:
-        """Read one element: a Python int, or a NumPy float of the tensor's dtype."""
-        values, index, dtype = self._locate(current(), offset, False)
-        return values.item(index) if dtype.integral else values[index]
+        """Read one element through the data cache: a Python int, or a NumPy float."""
+        return self._load(_start(offset), True)
 
     def set_value(self, offset: int, value: Any) -> None:
-        """Write one element, converted as in C."""
-        core = current()
-        values, index, dtype = self._locate(core, offset, True)
-        _store(core, values, index, value, dtype)
+        """Write one element into the data cache, converted as in C."""
+        self._store(_start(offset), value, True)
+
+    def set_shape_info(self, shape_info: ShapeInfo) -> None:
+        """Attach a shape to this tensor."""
+        self._shape_info = instance(current(), "shape_info", shape_info, ShapeInfo)
+
+    def get_shape_info(self) -> ShapeInfo:
+        """Return the shape that was attached, or one with no axes."""
+        return self._shape_info or ShapeInfo()
+
+    def set_l2_cache_hint(
+        self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: CacheRwMode = CacheRwMode.RW
+    ) -> None:
+        """Say whether copies should pass through the L2 cache. It changes no result."""
 
     def __repr__(self) -> str:
-        if self._pointer is None:
+        if self._dtype is None:
             return "GlobalTensor()"
-        pointer = self._pointer
-        values = pointer.array.view(pointer.dtype.numpy)[pointer.offset // pointer.dtype.size :]
-        return f"GlobalTensor({values[: self._size or None]}, {pointer.dtype})"
+        values = self._array.view(self._dtype.numpy)[self._offset // self._dtype.size :]
+        return f"GlobalTensor({values[: self._size or None]}, {self._dtype})"
 
 
-class LocalTensor:
+class Buffer(NamedTuple):
+    """The part of UB that a tensor may touch."""
+
+    label: str
+    start: int
+    end: int
+
+
+class LocalTensor(_machine.LocalTensor):
     """A view of UB. Queues and TBufs hand these out; the constructor places one by hand.
 
-    `addr` is in bytes and `tile_size` in elements.
+    `addr` is in bytes and `tile_size` in elements. `t[offset:]` is the view that starts `offset`
+    elements later.
     """
 
-    __slots__ = ("_position", "_size", "address", "buffer", "dtype")
+    __slots__ = ()
+    dtype: DataType
 
     def __init__(
         self, dtype: DataType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0
     ) -> None:
-        core = current()
-        self.dtype = DataType(dtype)
-        self.address = integer(core, "addr", addr)
-        self._position = local_position(core, pos)
-        self._size = integer(core, "tile_size", tile_size)
-        end = round_up(self.address + self._size * self.dtype.size, BLOCK_BYTES)
+        core, dtype = current(), DataType(dtype)
+        address, position = integer(core, "addr", addr), local_position(core, pos)
+        size = integer(core, api("tile_size"), tile_size) * dtype.bits // 8
+        end = round_up(address + size, BLOCK_BYTES)
         label = f"the LocalTensor of {brief(core.site)}"
-        self.buffer = Buffer(label, self.address, end)
-        core.reserve(Reservation(label, self.address, 1, end - self.address))
+        core.reserve(Reservation(label, address, 1, end - address))
+        super().__init__(core.place_buffer(label, address, end), address, size, dtype, position)
 
-    @classmethod
-    def over(
-        cls, buffer: Buffer, position: TPosition, dtype: DataType, address: int, size: int
-    ) -> LocalTensor:
-        """Make a tensor of `size` elements at `address` in a buffer that is already laid out."""
-        tensor = cls.__new__(cls)
-        tensor.buffer, tensor._position, tensor.dtype = buffer, position, dtype
-        tensor.address, tensor._size = address, size
-        return tensor
+    @property
+    def buffer(self) -> Buffer:
+        """The buffer that this tensor lies in."""
+        return Buffer(*current().describe_buffer(self._buffer))
 
     def __getitem__(self, key: int | slice) -> LocalTensor:
-        start = _start(key)
-        address = self.address + start * self.dtype.size
-        return self.over(
-            self.buffer, self._position, self.dtype, address, max(self._size - start, 0)
-        )
+        return self._from(_start(key))
 
-    __iter__ = None  # indexing never ends, so iterating must not fall back on it
+    __iter__ = None  # Indexing never ends, so iterating must not fall back on it.
 
     def reinterpret_cast(self, dtype: DataType) -> LocalTensor:
         """View the same bytes as another dtype."""
-        dtype = DataType(dtype)
-        size = self.get_length() // dtype.size
-        return self.over(self.buffer, self._position, dtype, self.address, size)
+        return self._as(DataType(dtype))
 
     def get_size(self) -> int:
         """Return the number of elements."""
-        return self._size
+        return self._bytes * 8 // self.dtype.bits
 
     def set_size(self, size: int = 0) -> None:
         """Set what `get_size` returns. It cannot outgrow the buffer."""
-        core = current()
-        size = integer(core, "size", size)
-        core.check_ub(self.buffer, self.address, self.address + size * self.dtype.size, "set_size")
-        self._size = size
+        length = integer(current(), "size", size) * self.dtype.bits // 8
+        self._check(length, "set_size")
+        self._bytes = length
+
+    def set_buffer_len(self, data_len: int) -> None:
+        """Set what `get_length` returns. It cannot outgrow the buffer."""
+        self.set_size(integer(current(), api("data_len"), data_len) * 8 // self.dtype.bits)
 
     def get_length(self) -> int:
         """Return the size in bytes."""
-        return self._size * self.dtype.size
+        return self.get_size() * self.dtype.bits // 8
 
     def get_position(self) -> TPosition:
         """Return the position of the queue or TBuf that the tensor came from."""
-        return self._position
+        return TPosition(self._position)
 
     def get_phy_addr(self, offset: int = 0) -> int:
         """Return the UB address of element `offset`, in bytes."""
-        return self.address + _start(offset) * self.dtype.size
+        return self.address + _start(offset) * self.dtype.bits // 8
 
-    def _locate(self, core: Core, index: int, writes: bool) -> int:
-        buffer, size = self.buffer, self.dtype.size
-        address = self.address + (index if type(index) is int else _start(index)) * size
-        if not buffer.start <= address <= buffer.end - size or buffer.released or address % size:
-            name = "set_value" if writes else "get_value"
-            core.check_ub(buffer, address, address + size, name)
-            _misaligned_element(core, name, address, self.dtype)
-        core.log_scalar(buffer, address, size, writes)
-        return address // size
+    def set_addr_with_offset(self, src: LocalTensor, offset: int) -> None:
+        """Make this a view of `src` from its element `offset`, with this tensor's own dtype."""
+        self._become(instance(current(), "src", src, LocalTensor)[offset:]._as(self.dtype))
 
     def get_value(self, index: int) -> Any:
         """Read one element: a Python int, or a NumPy float of the tensor's dtype."""
-        core, dtype = current(), self.dtype
-        element = self._locate(core, index, False)
-        values, marks = core.ub.views(dtype.numpy)
-        if marks.item(element):
-            start = element * dtype.size - self.buffer.start
-            core.fail(
-                "uninitialized",
-                f"get_value reads bytes [{start}, {start + dtype.size}) of {self.buffer.label}, "
-                "which were never written, or were computed from bytes that were not.",
-                UNWRITTEN_FIX,
-            )
-        return values.item(element) if dtype.integral else values[element]
+        return self._load(
+            index if type(index) is int and 0 <= index < MAX_OFFSET else _start(index)
+        )
 
     def set_value(self, index: int, value: Any) -> None:
         """Write one element, converted as in C."""
+        self._store(
+            index if type(index) is int and 0 <= index < MAX_OFFSET else _start(index), value
+        )
+
+    def set_shape_info(self, shape_info: ShapeInfo) -> None:
+        """Attach a shape to this tensor. A tensor that comes out of a queue has none."""
+        self._shape_info = instance(current(), "shape_info", shape_info, ShapeInfo)
+
+    def get_shape_info(self) -> ShapeInfo:
+        """Return the shape that was attached, or one with no axes."""
+        return self._shape_info or ShapeInfo()
+
+    def set_user_tag(self, tag: int = 0) -> None:
+        """Attach a number to this tensor's buffer. It stays with the buffer through a queue."""
         core = current()
-        element = self._locate(core, index, True)
-        values, marks = core.ub.views(self.dtype.numpy)
-        _store(core, values, element, value, self.dtype)
-        marks[element] = 0
+        core.registers[f"tag of {self.buffer}"] = integer(core, "tag", tag, -(2**31))
+
+    def get_user_tag(self) -> int:
+        """Return the buffer's number from `set_user_tag`, or -1."""
+        tag: int = current().registers.get(f"tag of {self.buffer}", -1)
+        return tag
 
     def __repr__(self) -> str:
         """Show the values, with `--` for those never written. Looking is not an access."""
-        if running.core is None or self.address % self.dtype.size or self.address < 0:
-            return f"LocalTensor({self._size} of {self.dtype} at {self.address})"
-        first = self.address // self.dtype.size
-        values, marks = running.core.ub.views(self.dtype.numpy)
+        dtype, core = self.dtype, running.core
+        if core is None or self.address % dtype.size or self.address < 0:
+            return f"LocalTensor({self.get_size()} of {dtype} at {self.address})"
+        data, bits = core.ub_memory()
+        values, marks = (
+            np.frombuffer(data, dtype.numpy),
+            np.frombuffer(bits, bits_dtype(dtype.numpy)),
+        )
+        first = self.address // dtype.size
         shown = np.array2string(
-            np.arange(first, min(first + self._size, values.size)),
+            np.arange(first, min(first + self._bytes // dtype.size, values.size)),
             formatter={"int": lambda index: "--" if marks[index] else str(values[index])},
         )
-        return f"LocalTensor({shown}, {self.dtype})"
+        return f"LocalTensor({shown}, {dtype})"
+
+
+_machine.registry.update(LocalTensor=LocalTensor, GlobalTensor=GlobalTensor, ShapeInfo=ShapeInfo)
+_SHARED_METHODS = "get_value set_value get_size get_phy_addr reinterpret_cast"
+methods(
+    GlobalTensor,
+    f"set_global_buffer {_SHARED_METHODS} set_shape_info get_shape_info",
+    set_l2_cache_hint="SetL2CacheHint",
+)
+methods(
+    LocalTensor,
+    f"{_SHARED_METHODS} set_size set_buffer_len get_length get_position set_addr_with_offset "
+    "set_shape_info get_shape_info set_user_tag get_user_tag",
+)
 
 
 def local_position(core: Core, position: object) -> TPosition:
@@ -268,14 +303,16 @@ def local_position(core: Core, position: object) -> TPosition:
     return checked
 
 
-def check_aligned(core: Core, tensor: LocalTensor, alignment: int = BLOCK_BYTES) -> None:
-    """Fail unless an operand of the current instruction starts on an `alignment`-byte boundary."""
-    if tensor.address % alignment:
-        offset, elements = tensor.address - tensor.buffer.start, alignment // tensor.dtype.size
-        core.fail(
-            "misaligned",
-            f"{core.instruction.name} has an operand at byte {offset} "
-            f"of {tensor.buffer.label} (UB address {tensor.address}), off a {alignment}-byte "
-            "boundary.",
-            f"keep offsets to multiples of {elements} {tensor.dtype}.",
-        )
+def tensor_over(buffer: int, start: int, end: int, dtype: DataType, position: int) -> LocalTensor:
+    """Return the bytes [start, end) of one of the machine's buffers as a tensor."""
+    tensor: LocalTensor = _machine.local_tensor(buffer, start, end - start, dtype, position)
+    return tensor
+
+
+def tensor_at(core: Core, address: int, dtype: DataType) -> LocalTensor:
+    """Return the tensor that runs from a raw UB address to the end of the buffer around it."""
+    address &= _ADDRESS_MASK
+    if not (buffer := core.buffer_around(address)):
+        message = f"The UB address {address} is in no buffer that is in use."
+        core.fail("out-of-bounds", message, f"take it from {api('get_phy_addr')} of a live tensor.")
+    return tensor_over(buffer, address, core.describe_buffer(buffer)[2], dtype, TPosition.VECCALC)

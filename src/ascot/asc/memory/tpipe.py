@@ -1,21 +1,38 @@
-"""TPipe, which lays buffers out in UB and hands out event IDs, and TBuf, a plain buffer."""
+"""Laying buffers out in UB: TPipe, which also hands out event IDs, pools, and plain buffers."""
 
 import weakref
+from typing import NoReturn
 
 from ascot.asc.context import current, instance, integer, member
 from ascot.asc.dtypes import DataType, uint8
 from ascot.asc.enums import HardEvent, TPosition
 from ascot.asc.memory.queues import TQueBind
-from ascot.asc.memory.sync import EVENT_IDS
-from ascot.asc.memory.tensors import LocalTensor, local_position
+from ascot.asc.memory.sync import event_of
+from ascot.asc.memory.tensors import LocalTensor, local_position, tensor_over
+from ascot.asc.registry import handwritten, methods
 from ascot.base.integers import round_up
 from ascot.sim.core import Core
-from ascot.sim.findings import Site, brief
-from ascot.sim.memory import Buffer, Reservation
+from ascot.sim.findings import api, brief
+from ascot.sim.memory import Reservation
+from ascot.sim.pipes import ALL_PIPES
 from ascot.sim.soc import BLOCK_BYTES
 
 _MAX_BUFFERS = 64
-_MAX_QUEUE_BUFFERS_PER_POSITION = 8
+_MAX_POOL_BUFFERS = 16
+
+
+def buffer_offset(core: Core, offset: int) -> int:
+    """Return an offset into a TBuf, which is whole blocks."""
+    if (offset := integer(core, api("buf_offset"), offset)) % BLOCK_BYTES:
+        core.fail(
+            "misaligned", f"{api('buf_offset')} must be a multiple of 32 bytes, got {offset}."
+        )
+    return offset
+
+
+def no_buffer(core: Core) -> NoReturn:
+    """Fail for a TBuf that was never laid out."""
+    core.fail("queue", "This TBuf has no buffer.", f"call {api('TPipe.init_buffer')} first.")
 
 
 class TBuf:
@@ -23,62 +40,75 @@ class TBuf:
 
     def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
         self.position = local_position(current(), pos)
-        self._buffer: Buffer | None = None
+        self.whole: LocalTensor | None = None
 
-    def attach(self, reservation: Reservation) -> None:
-        """Take the buffer that `TPipe.init_buffer` has laid out."""
-        label, start, _, size = reservation
-        self._buffer = Buffer(label, start, start + size)
-
-    def detach(self, site: Site) -> None:
-        """Give the buffer up, as `TPipe.reset` does."""
-        if self._buffer:
-            self._buffer.released = site
-        self._buffer = None
-
-    def get(self, dtype: DataType, len: int | None = None) -> LocalTensor:
-        """Return the buffer, or its first `len` elements, as a tensor."""
-        return self._view(current(), len, 0, DataType(dtype))
+    def get(self, dtype: DataType, len: int | None = None, shape: object = None) -> LocalTensor:
+        """Return the buffer, or its first `len` elements, as a tensor. `shape` is ignored."""
+        return self._view(len, 0, dtype)
 
     def get_with_offset(self, size: int, buf_offset: int, dtype: DataType) -> LocalTensor:
         """Return `size` elements from byte `buf_offset`, which is a multiple of 32."""
-        core = current()
-        offset = integer(core, "buf_offset", buf_offset)
-        if offset % BLOCK_BYTES:
-            core.fail("misaligned", f"buf_offset must be a multiple of 32 bytes, got {offset}.")
-        return self._view(core, size, offset, DataType(dtype))
+        return self._view(size, buffer_offset(current(), buf_offset), dtype)
 
-    def _view(self, core: Core, size: int | None, offset: int, dtype: DataType) -> LocalTensor:
-        buffer = self._buffer
-        if buffer is None:
-            core.fail("queue", "This TBuf has no buffer.", "call TPipe.init_buffer first.")
-        start = buffer.start + offset
-        size = (buffer.end - start) // dtype.size if size is None else integer(core, "len", size)
-        core.check_ub(buffer, start, start + size * dtype.size, "TBuf.get")
-        return LocalTensor.over(buffer, self.position, dtype, start, size)
+    def _view(self, size: int | None, offset: int, dtype: DataType) -> LocalTensor:
+        if self.whole is None:
+            no_buffer(current())
+        view = (self.whole._from(offset) if offset else self.whole)._as(dtype)
+        if size is not None:
+            view._bytes = integer(current(), "len", size) * view.dtype.bits // 8
+        view._check(view._bytes, "TBuf.get")
+        return view
 
 
-class TPipe:
-    """The owner of a kernel's UB layout and event IDs. One is alive at a time."""
+class _Layout:
+    """Buffers that lie one after another, from `next` on. A pool's must end by `limit`."""
 
-    def __init__(self) -> None:
-        self._users: dict[TQueBind | TBuf, Reservation] = {}
-        self._reserved_ids: set[tuple[HardEvent, int]] = set()
-        self.init()
+    def __init__(self, most: int) -> None:
+        self.most, self.count, self.next = most, 0, 0
+        self.limit: int | None = None
+        self.queues: list[int] = []
+        self.buffers: list[int] = []
 
-    def init(self) -> None:
-        """Make this the kernel's TPipe, as the constructor does."""
-        core = current()
-        if core.tpipe is not None and core.tpipe is not self:
-            # One that the kernel no longer holds has gone out of scope, and C++ would destroy it.
-            earlier, users = weakref.ref(core.tpipe), core.tpipe._users
-            core.tpipe = None
-            if earlier() is not None:
-                message = "A kernel has one TPipe at a time, and an earlier one is still alive."
-                core.fail("invalid-argument", message, "use get_tpipe_ptr(), or destroy that one.")
-            _release(core, users)
-            core.drain(None)
-        core.tpipe = self
+    def take(self, core: Core, what: str, count: int, size: object) -> Reservation:
+        size = round_up(integer(core, "The size in bytes", size, 0, 2**32 - 1), BLOCK_BYTES)
+        reservation = Reservation(f"the {what} of {brief(core.site)}", self.next, count, size)
+        self.next += count * size
+        if self.limit is None:
+            core.reserve(reservation)
+        elif self.next > self.limit:
+            message = f"This needs {self.next - self.limit} bytes more than the TBufPool has left."
+            fix = f"give it more in {api('init_buf_pool')}, which is needed again after a reset."
+            core.fail("ub-overflow", message, fix)
+        return reservation
+
+    def add(self, core: Core, user: TQueBind | TBuf, count: object, size: object) -> None:
+        count = integer(core, "num", count, 1, _MAX_BUFFERS)
+        self.count += count
+        if self.count > self.most:
+            owner = "kernel" if self.limit is None else "TBufPool"
+            message = f"This {owner} has at most {self.most} buffers, not {self.count}."
+            core.fail("invalid-argument", message)
+        kind = "TBuf" if isinstance(user, TBuf) else "queue"
+        label, start, _, size = self.take(core, f"{user.position.name} {kind}", count, size)
+        if isinstance(user, TBuf):
+            self.buffers.append(core.new_buffer(label, start, start + size))
+            user.whole = tensor_over(self.buffers[-1], start, start + size, uint8, user.position)
+        else:
+            user.number = core.new_queue(user.event, user.depth, label, start, count, size)
+            self.queues.append(user.number)
+
+    def clear(self, core: Core) -> None:
+        while self.queues:
+            core.drop_queue(self.queues.pop())
+        while self.buffers:
+            core.release_buffer(self.buffers.pop())
+        self.count = self.next = 0
+
+
+class _Owner:
+    """What TPipe and TBufPool share."""
+
+    _layout: _Layout
 
     def init_buffer(
         self,
@@ -91,91 +121,126 @@ class TPipe:
         """Lay out `num` buffers of `len` bytes for a queue, or `num` bytes for a TBuf."""
         core = current()
         user = buf if que is None else que
-        if isinstance(user, TBuf):
-            if num is not None and len is not None:
-                core.fail("invalid-argument", "A TBuf is one buffer: call init_buffer(buf, bytes).")
-            kind, num, len = "TBuf", 1, len if num is None else num
+        if not isinstance(user, TBuf):
+            self._layout.add(core, instance(core, "que", user, TQueBind), num, len)
+        elif num is None or len is None:
+            self._layout.add(core, user, 1, len if num is None else num)
         else:
-            kind, user = "queue", instance(core, "que", user, TQueBind)
-        if user in self._users:
-            core.fail(
-                "invalid-argument", f"init_buffer has set up {self._users[user].label} already."
-            )
-        reservation = Reservation(
-            f"the {user.position.name} {kind} of {brief(core.site)}",
-            sum(other.buffers * other.size for other in self._users.values()),
-            integer(core, "num", num, 1, _MAX_BUFFERS),
-            round_up(integer(core, "The size in bytes", len, 0, 2**32 - 1), BLOCK_BYTES),
-        )
-        self._users[user] = reservation
-        self._check_counts(core, user.position)
-        core.reserve(reservation)
-        user.attach(reservation)
+            core.fail("invalid-argument", "A TBuf is one buffer: call init_buffer(buf, bytes).")
 
-    def _check_counts(self, core: Core, position: TPosition) -> None:
-        total = sum(reservation.buffers for reservation in self._users.values())
-        if total > _MAX_BUFFERS:
-            core.fail(
-                "invalid-argument", f"A kernel has at most {_MAX_BUFFERS} buffers, not {total}."
-            )
-        queued = sum(
-            reservation.buffers
-            for user, reservation in self._users.items()
-            if isinstance(user, TQueBind) and user.position is position
-        )
-        if queued > _MAX_QUEUE_BUFFERS_PER_POSITION:
-            core.fail(
-                "invalid-argument",
-                f"{position.name} queues have {queued} buffers. Each needs an event ID, so the "
-                f"limit is {_MAX_QUEUE_BUFFERS_PER_POSITION}.",
-                "put several tensors in one buffer, or give up some double buffering.",
-            )
+    def init_buf_pool(
+        self, buf_pool: "TBufPool", len: int = 0, share_buf: "TBufPool | None" = None
+    ) -> None:
+        """Give a pool `len` new bytes, or the bytes that the pool `share_buf` has too."""
+        core = current()
+        pool = instance(core, api("buf_pool"), buf_pool, TBufPool)
+        if share_buf is None:
+            _, start, _, size = self._layout.take(core, "TBufPool", 1, len)
+            pool.extent = range(start, start + size)
+        else:
+            pool.extent = instance(core, api("share_buf"), share_buf, TBufPool).extent
+            integer(core, "len", len, 0, pool.extent.stop - pool.extent.start)
+        pool._layout.next, pool._layout.limit = pool.extent.start, pool.extent.stop
+
+
+class TBufPool(_Owner):
+    """A part of UB that holds at most `buf_id_size` buffers, and can be reset by itself."""
+
+    def __init__(self, pos: TPosition = TPosition.VECCALC, buf_id_size: int = 4) -> None:
+        core = current()
+        local_position(core, pos)
+        integer(core, api("buf_id_size"), buf_id_size, 1, _MAX_POOL_BUFFERS)
+        self._layout, self.extent = _Layout(buf_id_size), range(0)
+        self._layout.limit = 0
+
+    def reset(self) -> None:
+        """Wait for the queues' flags, and release the buffers and the pool's own bytes."""
+        self._layout.clear(current())
+        self._layout.limit, self.extent = 0, range(0)
+
+    def _next_address(self, chosen: int | None = None) -> int:
+        """Return where the next buffer goes. A C++ kernel's own kind of pool chooses that."""
+        if chosen is not None:
+            low, high = self.extent.start, self.extent.stop
+            self._layout.next = integer(current(), "A buffer's address", chosen, low, high)
+        return self._layout.next
+
+
+class TPipe(_Owner):
+    """The owner of a kernel's UB layout and event IDs. One is alive at a time."""
+
+    def __init__(self) -> None:
+        self._layout = _Layout(_MAX_BUFFERS)
+        current().reset_modes()
+        self.init()
+
+    def init(self) -> None:
+        """Make this the kernel's TPipe, as the constructor does."""
+        core = current()
+        if core.tpipe is not None and core.tpipe is not self:
+            # One that the kernel no longer holds has gone out of scope, and C++ would destroy it.
+            earlier, layout = weakref.ref(core.tpipe), core.tpipe._layout
+            core.tpipe = None
+            if earlier() is not None:
+                message = "A kernel has one TPipe at a time, and an earlier one is still alive."
+                fix = f"use {api('get_tpipe_ptr')}, or destroy that one."
+                core.fail("invalid-argument", message, fix)
+            _release(core, layout)
+            core.drain(ALL_PIPES)
+        core.tpipe = self
 
     def fetch_event_id(self, event: HardEvent = HardEvent.V_S) -> int:
-        """Return an ID that is not reserved, without reserving it."""
+        """Return an ID that no queue or `alloc_event_id` holds, without reserving it."""
         core = current()
-        event = member(core, "event", event, HardEvent)
-        for number in range(EVENT_IDS):
-            if (event, number) not in self._reserved_ids:
-                return number
-        message = f"All {EVENT_IDS} IDs of {event.name} are reserved."
-        core.fail("invalid-argument", message, "call release_event_id after the wait.")
+        return core.fetch_event_id(event_of(core, event))
 
     def alloc_event_id(self, event: HardEvent = HardEvent.V_S) -> int:
         """Reserve an ID until `release_event_id`."""
-        number = self.fetch_event_id(event)
-        self._reserved_ids.add((event, number))
-        return number
+        core = current()
+        return core.alloc_event_id(event_of(core, event))
 
     def release_event_id(self, id: int, event: HardEvent = HardEvent.V_S) -> None:
         """Give back an ID from `alloc_event_id`."""
         core = current()
-        event = member(core, "event", event, HardEvent)
-        if (event, id) not in self._reserved_ids:
-            core.fail("invalid-argument", f"ID {id} of {event.name} is not reserved.")
-        self._reserved_ids.remove((event, id))
+        core.release_event_id(event_of(core, event), integer(core, "id", id))
 
     def reset(self) -> None:
-        """Release every buffer and event ID, so that `init_buffer` can start again."""
-        _release(current(), self._users)
-        self._reserved_ids.clear()
-
-    def destroy(self) -> None:
-        """Reset, drain every pipe, and make way for another TPipe."""
-        self.reset()
+        """Release every buffer and event ID, and put the core's modes back to their defaults."""
         core = current()
-        core.drain(None)
+        _release(core, self._layout)
+        core.reset_modes()
+
+    def destroy_without_pipe_all(self) -> None:
+        """Release every buffer and event ID, and make way for another TPipe."""
+        core = current()
+        _release(core, self._layout)
         if core.tpipe is self:
             core.tpipe = None
 
-
-def _release(core: Core, users: dict[TQueBind | TBuf, Reservation]) -> None:
-    for user in users:
-        user.detach(core.site)
-    users.clear()
-    core.ub.clear()
+    def destroy(self) -> None:
+        """Release every buffer and event ID, drain every pipe, and make way for another TPipe."""
+        self.destroy_without_pipe_all()
+        current().drain(ALL_PIPES)
 
 
+def _release(core: Core, layout: _Layout) -> None:
+    layout.clear(core)
+    core.release_all_event_ids()
+    core.clear_layout()
+
+
+methods(
+    TPipe,
+    "init_buffer init_buf_pool init reset destroy destroy_without_pipe_all",
+    fetch_event_id="FetchEventID",
+    alloc_event_id="AllocEventID",
+    release_event_id="ReleaseEventID",
+)
+methods(TBufPool, "init_buffer init_buf_pool reset")
+methods(TBuf, "get get_with_offset")
+
+
+@handwritten("GetTPipePtr")
 def get_tpipe_ptr() -> TPipe:
     """Return the kernel's TPipe."""
     core = current()
@@ -186,5 +251,14 @@ def get_tpipe_ptr() -> TPipe:
 
 def stack_space(core: Core) -> LocalTensor:
     """Return the part of UB that no buffer uses, where library calls keep their scratch."""
-    spare = Buffer("the unused part of UB", core.ub_top, core.ub_bytes)
-    return LocalTensor.over(spare, TPosition.VECCALC, uint8, spare.start, spare.end - spare.start)
+    start, end = core.ub_top, core.ub_bytes
+    buffer = core.place_buffer("the unused part of UB", start, end)
+    return tensor_over(buffer, start, end, uint8, TPosition.VECCALC)
+
+
+@handwritten("PopStackBuffer")
+def pop_stack_buffer(dtype: DataType, position: TPosition = TPosition.VECCALC) -> LocalTensor:
+    """Return the part of UB that no buffer uses. A library call with no scratch spoils it."""
+    core = current()
+    member(core, "position", position, TPosition)
+    return stack_space(core).reinterpret_cast(dtype)

@@ -1,6 +1,7 @@
 """The engine behind instructions that compute each lane from the same lane of their sources."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,9 @@ def configurable(forms: Sequence[Form], config: type) -> list[Form]:
     """Add the template argument that chooses a 950's algorithm to each of `forms`."""
     last = Struct("config", config, default=config(), template=True)
     return [Form(*form.items, last) for form in forms]
+
+
+_IS_STALE = attrgetter("stale")
 
 
 class Operation(NamedTuple):
@@ -133,9 +137,9 @@ def _run(
     core: Core, operation: Operation, output: Operand, inputs: list[Operand], scalars: Any
 ) -> None:
     values = [operand.values for operand in inputs]
-    marks = [operand.marks for operand in inputs]
     result_marks: Any = 0
-    if any(map(np.count_nonzero, marks)):
+    if any(map(_IS_STALE, inputs)):
+        marks = [operand.marks for operand in inputs]
         if operation.trace:
             result_marks = operation.trace(*marks, *values, *scalars)
         else:
@@ -152,9 +156,7 @@ def _run_repeat_by_repeat(
     inputs: list[Operand],
     scalars: Any,
 ) -> None:
-    elements = {operand: operand.elements() for operand in (output, *inputs)}
     step = lanes.lanes_in_a_repeat
     for start in range(0, lanes.total, step):
-        for operand, everything in elements.items():
-            operand.where = everything[start : start + step]
-        _run(core, operation, output, inputs, scalars)
+        parts = [operand.part(start, step) for operand in inputs]
+        _run(core, operation, output.part(start, step), parts, scalars)

@@ -23,10 +23,9 @@ from ascot.asc.declare import (
 )
 from ascot.asc.dtypes import DataType, uint64
 from ascot.asc.enums import TransposeType
-from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor
+from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor, tensor_at
 from ascot.asc.params import UINT8, UINT12, UINT16, Record, checked
 from ascot.asc.registry import ALL, INT16, WORDS, by_chip, record
-from ascot.asc.vector.addresses import tensor_at
 from ascot.asc.vector.elementwise import DST, SRC, SRC0, SRC1
 from ascot.asc.vector.operands import Operand, check_overlap, forbid_overlap
 from ascot.asc.vector.patterns import dense, strided

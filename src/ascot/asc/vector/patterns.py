@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ascot._machine import Runs
 from ascot.base.arrays import Array
-from ascot.sim.checks.races import runs_of
-from ascot.sim.checks.spans import Runs
 from ascot.sim.soc import BLOCK_BYTES
 
 
@@ -17,18 +16,19 @@ class Pattern(NamedTuple):
     lanes: int
     per_repeat: int
     offsets: Array | None  # None stands for 0, 1, 2, ...
-    runs: Runs
+    runs: Runs | None  # the same offsets, for the machine
 
 
+@lru_cache(maxsize=256)
 def dense(count: int, per_repeat: int = 0) -> Pattern:
     """The first `count` elements."""
-    return Pattern(count, per_repeat or count, None, ((0, count),))
+    return Pattern(count, per_repeat or count, None, None)
 
 
 def scattered(offsets: Array, per_repeat: int = 0) -> Pattern:
     """Any elements, in any order, some perhaps more than once."""
     offsets = offsets.ravel()
-    return Pattern(offsets.size, per_repeat or offsets.size, offsets, runs_of(offsets, 1))
+    return Pattern(offsets.size, per_repeat or offsets.size, offsets, Runs(offsets))
 
 
 def active_lanes(mask: int) -> Array:
@@ -37,7 +37,7 @@ def active_lanes(mask: int) -> Array:
     return np.flatnonzero(np.unpackbits(octets, bitorder="little"))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def strided(size: int, mask: int, repeats: int, block_stride: int, repeat_stride: int) -> Pattern:
     """The lanes in `mask` of each repeat, for elements of `size` bytes. Strides are in blocks."""
     per_block = BLOCK_BYTES // size

@@ -78,8 +78,7 @@ def scalar_cast(
 def init_soc_state(core: Core) -> None:
     """Put the mask, the atomic mode and the other modes back to how a kernel starts."""
     clear_mask(core)
-    for name in list(core.modes):
-        core.clear_mode(name)
+    core.reset_modes()
 
 
 @instruction("GetSystemCycle", Form(returns="int64_t"))

@@ -17,10 +17,9 @@ from ascot.asc.declare import (
 )
 from ascot.asc.dtypes import uint8
 from ascot.asc.enums import SelMode
-from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor
+from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor, tensor_at
 from ascot.asc.params import BinaryRepeatParams
 from ascot.asc.registry import ALL, FLOATS, by_chip
-from ascot.asc.vector.addresses import tensor_at
 from ascot.asc.vector.comparisons import compare_register, unpack
 from ascot.asc.vector.elementwise import BINARY_REPEATS, DST, SRC0, SRC1
 from ascot.asc.vector.lanes import COUNT, Lanes, masked_lanes, strides_reader

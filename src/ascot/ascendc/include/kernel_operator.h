@@ -2,15 +2,16 @@
 // call goes, with its file and line, to the Python code in ascot.asc.
 #pragma once
 
-#include "ascot/copies.h"
 #include "ascot/debug.h"
 #include "ascot/entry.h"
 #include "ascot/keywords.h"
 #include "ascot/library.h"
-#include "ascot/queues.h"
+#include "ascot/shaped_copies.h"
 #include "ascot/sync.h"
 #include "ascot/system.h"
+#include "ascot/tensor_lists.h"
 #include "ascot/tiling.h"
+#include "ascot/tpipe.h"
 #include "ascot/traits.h"
 #include "ascot/unmodelled.h"
 #include "ascot/vector.h"

@@ -1,126 +1,85 @@
-"""Running one block of a compiled kernel, and serving its calls with the Python kernel API."""
+"""Running one block of a compiled kernel, and serving the calls that it sends to Python.
+
+The machine reads each call's words (native/machine/python/wire.cc), and asks a Bridge what the
+names among them mean.
+"""
 
 import ctypes
-from collections.abc import Callable
-from typing import Any
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
-from ascot import asc
+from ascot import _machine, asc
 from ascot.asc.context import not_modelled
-from ascot.asc.registry import cpp_name, served
-from ascot.ascendc.loader.arguments import Arguments
-from ascot.ascendc.loader.wire import Wire, literal
-from ascot.ascendc.wording import in_ascend_c
-from ascot.base.arrays import Array
+from ascot.asc.memory.copies import dtype_named
+from ascot.asc.memory.shaped_copies import copy_axes
+from ascot.asc.memory.tpipe import buffer_offset, no_buffer
+from ascot.asc.registry import TYPES, cpp_name, served
 from ascot.sim.core import Core
 from ascot.sim.findings import Site
+from ascot.sim.memory import GlobalArray
 
-# The words of ascot::Frame.
-_SUCCEEDED, _INDEX, _RESULTS, _LENGTH, _MESSAGE, _FRAME_WORDS = 0, 1, 2, 6, 7, 7 + 8 * 48
-_WORD_BYTES = 8
-_MAX_KNOWN_ACCESSES = 4096
-
-_Callback = ctypes.CFUNCTYPE(None)
+_handles = itertools.count(1)  # They are never reused, so a stale one is known for what it is.
 
 
-class _Block(ctypes.Structure):
-    """ascot::Block."""
+class Packed(Protocol):
+    """A launch's arguments: the bytes of each, and the memory that the kernel may reach."""
 
-    _fields_ = (
-        ("frame", ctypes.c_void_p),
-        ("call", _Callback),
-        ("access", _Callback),
-        ("arguments", ctypes.POINTER(ctypes.c_char_p)),
-        ("index", ctypes.c_int64),
-        ("count", ctypes.c_int64),
-    )
+    values: list[bytes]
+    arrays: list[GlobalArray]
 
 
 class Bridge:
     """One core's end of the conversation with C++."""
 
-    def __init__(self, core: Core, arguments: Arguments, tiling_key: int) -> None:
+    def __init__(self, core: Core, arguments: Packed, tiling_key: int) -> None:
         self._core = core
         self._arguments = arguments
-        self._wire = Wire(core, arguments.arrays)
-        self._frame = ctypes.create_string_buffer(_FRAME_WORDS * _WORD_BYTES)
-        self._words = memoryview(self._frame).cast("B").cast("q")
-        self._accesses: dict[bytes, tuple[Site, bool, Callable[..., Any], Array]] = {}
-        self._failure: BaseException | None = None
+        self._objects: dict[int, Any] = {}
         self._tiling_key = tiling_key
         self._keys_tested: dict[int, Site] = {}
 
     def run(self, entry: Any) -> None:
         """Call the compiled function `entry`, and raise what stopped it, if anything did."""
-        self._core.site_is_given = True
-        self._core.respell = in_ascend_c
-        self._core.cpp_name = cpp_name
-        values = self._arguments.values
-        block = _Block(
-            ctypes.addressof(self._frame),
-            _Callback(self._call),
-            _Callback(self._access),
-            (ctypes.c_char_p * len(values))(*values),
-            asc.get_block_idx(),
-            asc.get_block_num(),
-        )
-        if not entry(ctypes.byref(block)):
-            # Only an interrupt can strike a callback outside its `try`.
-            raise self._failure or KeyboardInterrupt
+        core, arguments = self._core, self._arguments
+        core.front_end, core.cpp_name = self, cpp_name
+        address = ctypes.c_void_p.from_buffer(entry).value
+        assert address
+        _machine.run_entry(core, address, self, arguments.values, arguments.arrays)
         self._require_a_branch()
 
-    def _read_message(self) -> tuple[str, list[Any]]:
-        words = iter(self._words[_MESSAGE : _MESSAGE + self._words[_LENGTH]].tolist())
-        name = literal(next(words))
-        self._core.site = literal(next(words)), next(words)
-        return name, self._wire.read_all(words)
+    def function_named(self, name: str) -> Callable[..., Any]:
+        """Return what serves a call. It takes the core, and then the call's arguments."""
+        return _OWN_CALLS.get(name) or served(name)
 
-    def _call(self) -> None:
-        try:
-            name, args = self._read_message()
-            own = _OWN_CALLS.get(name)
-            result = own(self, *args) if own else served(name)(self._core, *args)
-            if result is not None:
-                for index, word in enumerate(self._wire.results(result), _RESULTS):
-                    self._words[index] = word
-            self._words[_SUCCEEDED] = 1
-        except BaseException as failure:  # C++ must be left first
-            self._failure = failure
+    def dtype_named(self, name: str) -> asc.DataType:
+        return dtype_named(self._core, name)
 
-    def _access(self) -> None:
-        """Serve GetValue or SetValue. A loop repeats its message, so decode each only once."""
-        try:
-            words: Any = self._words
-            start = _MESSAGE * _WORD_BYTES
-            message: Any = self._frame[start : start + words[_LENGTH] * _WORD_BYTES]
-            self._core.site, writes, method, value = self._accesses.get(message) or self._learn(
-                message
-            )
-            if writes:
-                method(words[_INDEX], value[0])
-            else:
-                value[0] = method(words[_INDEX])
-            words[_SUCCEEDED] = 1
-        except BaseException as failure:
-            self._failure = failure
+    def type_named(self, name: str) -> Any:
+        return TYPES[name].cls
 
-    def _learn(self, message: bytes) -> tuple[Site, bool, Callable[..., Any], Array]:
-        if len(self._accesses) >= _MAX_KNOWN_ACCESSES:
-            self._accesses.clear()
-        name, (tensor,) = self._read_message()
-        value = np.frombuffer(self._words, tensor.dtype.numpy, 1, _RESULTS * _WORD_BYTES)
-        method = tensor.set_value if name == "SetValue" else tensor.get_value
-        self._accesses[message] = self._core.site, name == "SetValue", method, value
-        return self._accesses[message]
+    def member_named(self, kind: str, members: str, number: int) -> Any:
+        """Return a member of an enumeration whose C++ members are listed in `members`."""
+        name = dict(enumerate(members.split(", "))).get(number, str(number))
+        if name not in TYPES[kind].cls.__members__:
+            not_modelled(self._core, f"{kind}::{name}")
+        return TYPES[kind].cls[name]
 
-    def _check_tiling(self, address: int, size: int) -> None:
-        array = self._wire.owner(address)
-        if array is None:
-            self._core.fail("invalid-argument", "The pointer to the tiling data is null.")
-        if not array.start <= address <= array.end - size:
-            message = f"The tiling struct has {size} bytes, more than {array.label} holds."
-            self._core.fail("out-of-bounds", message, "check the fields' types and order.")
+    def object_of(self, handle: int) -> Any:
+        if handle not in self._objects:
+            self._core.answer("foreign_object")
+        return self._objects[handle]
+
+    def words_of(self, result: Any) -> Sequence[int]:
+        """Return the words for a result that is neither an int nor a tensor."""
+        if isinstance(result, tuple):
+            return result
+        if isinstance(result, np.generic):
+            return (int.from_bytes(result.tobytes(), "little"),)
+        self._objects[handle := next(_handles)] = result
+        return (handle,)
 
     def _tiling_key_is(self, key: int) -> bool:
         self._keys_tested.setdefault(key, self._core.site)
@@ -129,26 +88,61 @@ class Bridge:
     def _require_a_branch(self) -> None:
         """Fail if the kernel did nothing because it has no branch for the tiling key."""
         core, tested = self._core, self._keys_tested
-        if tested and self._tiling_key not in tested:
-            core.settle_scalars()
-            if not core.instruction.name:
-                core.fail(
-                    "invalid-argument",
-                    f"The tiling key is {self._tiling_key}, but the kernel has branches only for "
-                    f"{', '.join(map(str, tested))}.",
-                    "launch with tiling_key=N.",
-                    next(iter(tested.values())),
-                )
+        if tested and self._tiling_key not in tested and not core.instruction_name:
+            core.fail(
+                "invalid-argument",
+                f"The tiling key is {self._tiling_key}, but the kernel has branches only for "
+                f"{', '.join(map(str, tested))}.",
+                "launch with tiling_key=N.",
+                next(iter(tested.values())),
+            )
 
 
+def _check_tiling(core: Core, address: int, size: int) -> None:
+    array = _machine.owner_of(core, address)
+    if array is None:
+        core.fail("invalid-argument", "The pointer to the tiling data is null.")
+    if not array.start <= address <= array.end - size:
+        message = f"The tiling struct has {size} bytes, more than {array.label} holds."
+        core.fail("out-of-bounds", message, "check the fields' types and order.")
+
+
+def _new_queue(_: Core, owner: asc.TPipe, buffers: int, size: int, *queue: Any) -> int:
+    que = asc.TQueBind(*queue)
+    owner.init_buffer(que, buffers, size)
+    return que.number
+
+
+def _new_buffer(_: Core, owner: asc.TPipe, size: int, position: asc.TPosition) -> Any:
+    buffer = asc.TBuf(position)
+    owner.init_buffer(buffer, size)
+    return buffer.whole
+
+
+def _set_pad_bits(core: Core, bits: int) -> None:
+    core.pad_register = bits
+
+
+# The calls that only the hand-written headers make. Each takes the core first.
 _OWN_CALLS: dict[str, Callable[..., Any]] = {
-    "Fail": lambda bridge, *finding: bridge._core.fail(*finding),
-    "NotModelled": lambda bridge, what: not_modelled(bridge._core, what),
-    "TilingKey": lambda bridge: asc.number(bridge._tiling_key, asc.int64),
-    "TilingKeyIs": Bridge._tiling_key_is,
-    "CheckTiling": Bridge._check_tiling,
-}
-_OWN_CALLS |= {
-    cls.__name__: lambda bridge, *args, cls=cls: cls(*args)
-    for cls in (asc.TPipe, asc.TQueBind, asc.TBuf, asc.LocalTensor)
+    "Fail": Core.fail,
+    "Report": Core.fail_or_allow,
+    "Warn": Core.warn,
+    "NotModelled": not_modelled,
+    "TilingKey": lambda core: core.front_end._tiling_key,
+    "TilingKeyIs": lambda core, key: core.front_end._tiling_key_is(key),
+    "CheckTiling": _check_tiling,
+    "TPipe": lambda core: asc.TPipe(),
+    "TBufPool": lambda core, *arguments: asc.TBufPool(*arguments),
+    "LocalTensor": lambda core, *arguments: asc.LocalTensor(asc.uint8, *arguments),
+    "NextAddress": lambda core, pool, *chosen: pool._next_address(*chosen),
+    "CheckBufferOffset": buffer_offset,
+    "NoBuffer": no_buffer,
+    "CopyAxes": copy_axes,
+    "NewQueue": _new_queue,
+    "NewBuffer": _new_buffer,
+    "Enqueued": Core.enqueued,
+    "HasIdleBuffer": Core.has_idle_buffer,
+    "FreeAllEvent": Core.free_all_events,
+    "SetPadBits": _set_pad_bits,
 }

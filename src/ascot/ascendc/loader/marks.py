@@ -14,13 +14,14 @@ ENTRY = "ascot_entry_point"
 LITERAL = r"""(?:R"(?P<fence>\w*)\((?s:.*?)\)(?P=fence)" | "(?:\\.|[^"\\\n])*"
               | '(?:\\[^'\n]+|\\'|[^'\\\n])')"""
 # A mark is its name, and then its argument between two @ signs.
-_MARK = re.compile(r"ascot_(entry_point|device_code|cores|task_type)\s*@([^@]*)@")
+_MARK = re.compile(r"ascot_(entry_point|device_code|cores|task_type|ub_pointer)\s*@([^@]*)@")
 _BRACKET = re.compile(rf"{LITERAL} | [(){{}};]", re.VERBOSE)
 _PRINTF = re.compile(rf"{LITERAL} | (?<![\w.>])(?P<call>printf)(?=\s*\()", re.VERBOSE)
 _QUALIFIED_PRINTF = re.compile(rf"{LITERAL} | (?P<call>AscendC\s*::\s*printf)\b", re.VERBOSE)
 _LAUNCH = re.compile(rf"{LITERAL} | (?<!operator)<<<(?P<shape>[^;]*?)>>>(?=\s*\()", re.VERBOSE)
 _FILE_MARKER = re.compile(r'\n# (\d+) (".*")')
 _LINE_MARKER = re.compile(r"^#.*", re.MULTILINE)
+_ASK_FOR_UB_POINTERS = "\nstatic const bool ascot_asks = ascot::uses_ub_pointers = true;\n"
 
 
 class Edit(NamedTuple):
@@ -75,7 +76,7 @@ def bodies(text: str) -> Iterator[Body]:
     place = 0
     while mark := _MARK.search(text, place):
         place = mark.end()
-        if mark[1] == "task_type":
+        if mark[1] in ("task_type", "ub_pointer"):
             continue
         while (token := _BRACKET.search(text, place)) and token[0] not in "{};":
             place = closing(text, token.start()) if token[0] == "(" else token.end()
@@ -145,6 +146,8 @@ def device_edits(text: str, found: Sequence[Body]) -> list[Edit]:
     edits = {
         removal(text, *mark.span(), checks.get(mark.start(), " ")) for mark in _MARK.finditer(text)
     }
+    if "ascot_ub_pointer" in text:
+        edits.add(Edit(len(text), len(text), _ASK_FOR_UB_POINTERS))
     calls = [each for body in found for each in _PRINTF.finditer(text, body.opens, body.closes)]
     if "AscendC" in text:
         calls += _QUALIFIED_PRINTF.finditer(text)

@@ -1,1 +1,1 @@
-"""The checks on each access to memory."""
+"""The wording of what the machine's checks find. The checks themselves are in native/machine/."""

@@ -47,10 +47,12 @@ def _price(work: Work) -> Task:
     if name == SYNC_ALL:
         return Task(pipe, name, site, costs.SYNC_ALL_CYCLES)
     if pipe is S:
-        return Task(pipe, name, site, size * costs.SCALAR_ACCESS_CYCLES, instructions=size)
+        return Task(pipe, name, site, size * costs.SCALAR_ACCESS_CYCLES, instructions=int(size))
     if pipe is V:
         return Task(pipe, name, site, size + width, conflict_cycles=width)
-    return Task(pipe, name, site, costs.LEAST_COPY_CYCLES, size * round_up(width, BLOCK_BYTES))
+    return Task(
+        pipe, name, site, costs.LEAST_COPY_CYCLES, int(size) * round_up(int(width), BLOCK_BYTES)
+    )
 
 
 class _Replay:

@@ -1,4 +1,5 @@
-// Sends a call to Python. The other end is ascendc/bridge.py, and the format is in ascendc/wire.py.
+// Sends a kernel's calls to the machine, and through it to Python. native/machine/python/wire.cc
+// reads the words that this file writes.
 #pragma once
 
 #include <setjmp.h>
@@ -8,6 +9,7 @@
 #include <type_traits>
 
 #include "floats.h"
+#include "machine_calls.h"
 
 namespace AscendC {
 class TPipe;
@@ -15,15 +17,10 @@ class TPipe;
 
 namespace ascot {
 
-// As a default argument, this is the caller's file and line.
-struct Site {
-  constexpr explicit Site(const char* file = __builtin_FILE(), int line = __builtin_LINE())
-      : file(file), line(line) {}
-  const char* file;
-  int line;
-};
-
 #define ASCOT_SITE ::ascot::Site site = ::ascot::Site()
+
+// The compiler's checks are for users' code. In the headers' busiest functions they only cost time.
+#define ASCOT_UNCHECKED __attribute__((no_sanitize("kernel-address", "undefined")))
 
 // Keeps a parameter out of template deduction, so that it converts to T.
 template <class T>
@@ -49,16 +46,14 @@ constexpr const char* DtypeName() {
   return std::is_same_v<U, double> ? "float64" : nullptr;
 }
 
-inline constexpr int kMaxArguments = 48;
+template <class T>
+inline constexpr int64_t kBits = std::is_same_v<T, int4b_t> ? 4 : 8 * sizeof(T);
 
-// The memory that one core shares with Python.
-struct Frame {
-  int64_t succeeded;
-  int64_t index;  // of an element
-  int64_t results[4];
-  int64_t length;
-  int64_t words[8 * kMaxArguments];
-};
+// The name under which tensors of T cross. Python refuses the empty one.
+template <class T>
+inline constexpr const char* kElementName = DtypeName<T>() ? DtypeName<T>() : "";
+
+inline constexpr int64_t kLongestList = 64;
 
 // A read that must happen before the next call, unless it turns out to be a write.
 struct PendingRead {
@@ -66,14 +61,14 @@ struct PendingRead {
 };
 
 struct Core {
-  Frame* frame;
-  void (*call)();
-  void (*access)();  // a faster path for GetValue and SetValue
+  Block block;
   AscendC::TPipe* pipe;
   PendingRead* pending;
   bool stopped;  // by a finding
   int64_t muted_calls;
   jmp_buf exit;
+  int64_t results[4];
+  int64_t words[64 * kMaxArguments];
 };
 
 inline thread_local Core* running = nullptr;
@@ -87,7 +82,7 @@ struct List {
   int64_t length;
 };
 
-// A TPipe, queue or TBuf, which lives in Python.
+// A TPipe or a TBufPool, which lives in Python.
 struct Handle {
   int64_t id = 0;
 };
@@ -95,7 +90,7 @@ struct Handle {
 // Each type that crosses has an overload of Put.
 struct Writer {
   template <class... Words>
-  void Write(Words... words) {
+  ASCOT_UNCHECKED void Write(Words... words) {
     ((*end++ = (int64_t)words), ...);
   }
 
@@ -121,12 +116,13 @@ void Put(Writer& out, T number) {
 
 template <class T>
 void Put(Writer& out, Dtype<T>) {
-  static_assert(DtypeName<T>() != nullptr, "the simulator does not model this element type");
-  out.Write('d', DtypeName<T>());
+  out.Write('d', kElementName<T>);
 }
 
 template <class T>
 void Put(Writer& out, List<T> list) {
+  // No call takes a list this long, so the one that gets it still refuses it.
+  if (list.length > kLongestList) list.length = kLongestList;
   out.Write('l', list.length);
   for (int64_t i = 0; i < list.length; ++i) Put(out, list.items[i]);
 }
@@ -137,17 +133,6 @@ inline void Put(Writer& out, decltype(nullptr)) { out.Write('n'); }
 
 inline void SettlePendingRead() {
   if (running->pending) running->pending->Read();
-}
-
-template <class... Args>
-void Compose(Site site, const char* name, const Args&... args) {
-  static_assert(sizeof...(args) <= kMaxArguments, "a call has at most 48 arguments");
-  SettlePendingRead();
-  Frame& frame = *running->frame;
-  Writer out{frame.words};
-  out.Write(name, site.file, site.line);
-  (Put(out, args), ...);
-  frame.length = out.end - frame.words;
 }
 
 // Thrown after a finding, and caught in Run.
@@ -162,24 +147,41 @@ struct Stop {};
 inline constexpr int64_t kNothing[4] = {};
 inline constexpr int64_t kMaxMutedCalls = 100000;  // a destructor may loop on a call's result
 
-inline const int64_t* Send(void (*callback)()) {
-  Core& core = *running;
-  if (core.stopped) {  // so this call is from a destructor
-    if (++core.muted_calls > kMaxMutedCalls) Escape();
-    return kNothing;
-  }
-  core.frame->succeeded = 0;
-  callback();
-  if (core.frame->succeeded) return core.frame->results;
-  core.stopped = true;
+// Returns the running core if it may make a call. A global's constructor runs while the library
+// loads, and after a finding only destructors run.
+ASCOT_UNCHECKED inline Core* Ready() {
+  Core* const core = running;
+  if (!core) return nullptr;
+  if (core->pending) core->pending->Read();
+  if (!core->stopped) return core;
+  if (++core->muted_calls > kMaxMutedCalls) Escape();
+  return nullptr;
+}
+
+[[noreturn]] inline void Halt() {
+  running->stopped = true;
   throw Stop();
 }
 
+// Makes one of the machine's own calls.
+#define ASCOT_MACHINE(call, ...)                                                  \
+  if (::ascot::Core* const core = ::ascot::Ready()) {                             \
+    if (!core->block.calls->call(core->block.core, __VA_ARGS__)) ::ascot::Halt(); \
+  }
+
+// Calls Python, and returns the words of the result.
 template <class... Args>
-const int64_t* Call(Site site, const char* name, const Args&... args) {
-  if (!running) return kNothing;  // a global's constructor, while the library loads
-  Compose(site, name, args...);
-  return Send(running->call);
+ASCOT_UNCHECKED const int64_t* Call(Site site, const char* name, const Args&... args) {
+  static_assert(sizeof...(args) <= kMaxArguments, "a call has at most 48 arguments");
+  Core* const core = Ready();
+  if (!core) return kNothing;
+  Writer out{core->words};
+  out.Write(name, site.file, site.line);
+  (Put(out, args), ...);
+  const Block& block = core->block;
+  if (!block.calls->call_python(block.core, core->words, out.end - core->words, core->results))
+    Halt();
+  return core->results;
 }
 
 [[noreturn]] inline void Fail(Site site, const char* kind, const char* message,

@@ -26,8 +26,6 @@ auto Printable(T value) {
   }
 }
 
-inline uint64_t Printable(UbAddress address) { return address; }
-
 template <class Tensor, class T>
 T Printable(Element<Tensor, T> element) {
   return element;
@@ -61,12 +59,7 @@ void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ASCOT_SI
   ascot::Call(site, "DumpTensor", tensor, label, count);
 }
 
-// CANN breaks a dump into rows by this. Here a dump is flat.
-struct ShapeInfo {
-  ShapeInfo() {}
-  ShapeInfo(uint8_t, const uint32_t*, DataFormat = DataFormat::ND) {}
-};
-
+// CANN breaks a dump into rows by the shape. Here a dump is flat.
 template <template <class> class Tensor, class T>
 void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ShapeInfo, ASCOT_SITE) {
   DumpTensor(tensor, label, count, site);

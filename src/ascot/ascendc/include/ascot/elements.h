@@ -101,32 +101,13 @@ class Element : PendingRead {
   T value_{};
 };
 
-template <class Tensor, class T>
-class ScalarAccess {
- public:
-  using PrimType = T;
-
-  T GetValue(int64_t index, ASCOT_SITE) const {
-    Compose(site, "GetValue", Self());
-    running->frame->index = index;
-    std::conditional_t<std::is_same_v<T, bool>, uint8_t, std::remove_cv_t<T>> value;
-    memcpy(&value, Send(running->access), sizeof value);
-    return value;
-  }
-
-  template <class U = T>
-  void SetValue(int64_t index, const U& value, ASCOT_SITE) const {
-    const T element = static_cast<T>(value);
-    Compose(site, "SetValue", Self());
-    running->frame->index = index;
-    memcpy(running->frame->results, &element, sizeof element);
-    Send(running->access);
-  }
-
-  Element<Tensor, T> operator()(Index index) const { return {Self(), index}; }
-
- private:
-  const Tensor& Self() const { return static_cast<const Tensor&>(*this); }
+// What GetValue reads into. A bool in memory may be any byte.
+template <class T>
+union Bits {
+  static_assert(sizeof(T) <= 8, "an element has at most 8 bytes");
+  ASCOT_UNCHECKED Bits() : word(0) {}
+  uint64_t word;
+  std::conditional_t<std::is_same_v<T, bool>, uint8_t, std::remove_cv_t<T>> value;
 };
 
 }  // namespace ascot

@@ -49,14 +49,6 @@ void Apply(void (*kernel)(Args...), const void* const* values, std::index_sequen
   [kernel](auto... copies) { kernel(copies...); }(CopyOf<std::decay_t<Args>>(values[i])...);
 }
 
-struct Block {
-  Frame* frame;
-  void (*call)();
-  void (*access)();
-  const void* const* arguments;
-  int64_t index, count;
-};
-
 // Stop cannot leave a destructor or a noexcept function: C++ calls std::terminate instead.
 // Any other reason to terminate goes on to the handler that was there before.
 inline void CatchTerminate() {
@@ -73,7 +65,7 @@ inline void CatchTerminate() {
 template <class... Args>
 bool Run(void (*kernel)(Args...), const Block* block) {
   CatchTerminate();
-  Core core{block->frame, block->call, block->access};
+  Core core{*block};
   running = &core;
   block_idx = block->index;
   block_num = block->count;

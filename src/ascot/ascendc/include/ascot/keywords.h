@@ -10,6 +10,7 @@
 #define __aicore__
 #define __vector__
 #define __cube__
+#define __ubuf__
 #define __mix__(...)
 #define KERNEL_TASK_TYPE_DEFAULT(type)
 #define KERNEL_TASK_TYPE(key, type)
@@ -19,8 +20,7 @@
 #define __schedmode__(...)
 #define __forceinline__ inline
 #define __gm__
-#define __ubuf__
-#define __local_mem__
+#define __local_mem__ __ubuf__
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __inout_pipe__(...)

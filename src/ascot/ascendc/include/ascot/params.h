@@ -44,17 +44,23 @@ struct DataCopyParams {
     uint32_t dstStride = 0;
     uint32_t dstGap;
   };
-  ASCOT_RECORD(DataCopyParams, p.blockCount, p.blockLen, p.srcStride, p.dstStride)
 };
 
 struct DataCopyExtParams {
+#if __NPU_ARCH__ == 3510
+  using Stride = int64_t;
+#else
+  using Stride = uint32_t;
+#endif
+
   constexpr DataCopyExtParams() {}
-  constexpr DataCopyExtParams(uint32_t count, uint32_t len, uint32_t src, uint32_t dst,
+  constexpr DataCopyExtParams(uint32_t count, uint32_t len, Stride src, Stride dst,
                               uint32_t reserved)
       : blockCount(count), blockLen(len), srcStride(src), dstStride(dst), rsv(reserved) {}
 
-  uint32_t blockCount = 1, blockLen = 0, srcStride = 0, dstStride = 0, rsv = 0;
-  ASCOT_RECORD(DataCopyExtParams, p.blockCount, p.blockLen, p.srcStride, p.dstStride, p.rsv)
+  uint32_t blockCount = 1, blockLen = 0;
+  Stride srcStride = 0, dstStride = 0;
+  uint32_t rsv = 0;
 };
 
 struct DataCopyPadParams {
@@ -65,7 +71,6 @@ struct DataCopyPadParams {
   bool isPad = false;
   uint32_t leftPadding = 0, rightPadding = 0;
   uint64_t paddingValue = 0;
-  ASCOT_RECORD(DataCopyPadParams, p.isPad, p.leftPadding, p.rightPadding, p.paddingValue)
 };
 
 template <class T>
@@ -77,8 +82,6 @@ struct DataCopyPadExtParams {
   bool isPad = false;
   uint32_t leftPadding = 0, rightPadding = 0;
   T paddingValue = 0;
-  ASCOT_RECORD(DataCopyPadExtParams, ascot::Dtype<T>(), p.isPad, p.leftPadding, p.rightPadding,
-               p.paddingValue)
 };
 
 // CANN still declares these fields, but no instruction reads them.

@@ -27,10 +27,6 @@ inline uint8_t* GetSysWorkSpacePtr() {
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkspaceForce(uint8_t*) {}
 
-// These restore a state that no modelled call leaves.
-inline void SetAtomicNone() {}
-inline void DisableDmaAtomic() {}
-
 // Hints, which change no result.
 inline void ICachePreLoad(int64_t) {}
 inline void PrintTimeStamp(uint32_t) {}

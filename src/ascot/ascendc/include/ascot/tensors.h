@@ -4,41 +4,47 @@
 #include "elements.h"
 #include "enums.h"
 #include "formulas.h"
+#include "shapes.h"
 
 namespace ascot {
 
-// What LocalTensor::GetPhyAddr returns. It is a number; as a pointer it would crash the process.
-struct UbAddress {
-  operator uint64_t() const { return bytes; }
-  template <class T>
-  explicit operator T*() const {
-    NotModelled(site, "raw __ubuf__ pointers");
-  }
-  uint64_t bytes;
-  Site site;
-};
+// The loader sets this for code that names `__ubuf__`. See LocalTensor::GetPhyAddr.
+inline bool uses_ub_pointers = false;
 
 }  // namespace ascot
 
 namespace AscendC {
 
 template <class T>
-class GlobalTensor : public ascot::ScalarAccess<GlobalTensor<T>, T> {
+class GlobalTensor : public ascot::Shaped {
  public:
+  using PrimType = T;
+
   void SetGlobalBuffer(const T* buffer, uint64_t size = 0) {
-    origin_ = reinterpret_cast<intptr_t>(buffer);
-    offset_ = 0;
+    ascot_place = {reinterpret_cast<intptr_t>(buffer), 0};
     size_ = size;
   }
 
   T* GetPhyAddr(int64_t offset = 0) const {
-    return reinterpret_cast<T*>(origin_ + offset_) + offset;
+    return reinterpret_cast<T*>(ascot_place.origin + (*this)[offset].ascot_place.offset);
   }
   uint64_t GetSize() const { return size_; }
 
-  GlobalTensor operator[](int64_t offset) const {
+  ASCOT_UNCHECKED T GetValue(int64_t index, ASCOT_SITE) const {
+    ascot::Bits<T> bits;
+    ASCOT_MACHINE(load_global, site, &ascot_place, index, sizeof(T), &bits);
+    return bits.value;
+  }
+  template <class U = T>
+  ASCOT_UNCHECKED void SetValue(int64_t index, const U& value, ASCOT_SITE) const {
+    std::remove_cv_t<T> element = static_cast<T>(value);
+    ASCOT_MACHINE(store_global, site, &ascot_place, index, sizeof(T), &element);
+  }
+  ascot::Element<GlobalTensor, T> operator()(ascot::Index index) const { return {*this, index}; }
+
+  ASCOT_UNCHECKED GlobalTensor operator[](int64_t offset) const {
     GlobalTensor view = *this;
-    view.offset_ += offset * static_cast<int64_t>(sizeof(T));
+    view.ascot_place.offset += offset * ascot::kBits<T> / 8;
     view.size_ = size_ > offset ? size_ - offset : 0;
     return view;
   }
@@ -46,9 +52,8 @@ class GlobalTensor : public ascot::ScalarAccess<GlobalTensor<T>, T> {
   template <class U>
   GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> view;
-    view.origin_ = origin_;
-    view.offset_ = offset_;
-    view.size_ = size_ * sizeof(T) / sizeof(U);
+    view.ascot_place = ascot_place;
+    view.size_ = size_ * ascot::kBits<T> / ascot::kBits<U>;
     return view;
   }
 
@@ -56,74 +61,109 @@ class GlobalTensor : public ascot::ScalarAccess<GlobalTensor<T>, T> {
   template <CacheRwMode = CacheRwMode::RW>
   void SetL2CacheHint(CacheMode) {}
 
-  friend void Put(ascot::Writer& out, const GlobalTensor& tensor) {
-    out.Write('G');
-    Put(out, ascot::Dtype<T>());
-    out.Write(tensor.origin_, tensor.offset_, tensor.size_);
+  ASCOT_UNCHECKED friend void Put(ascot::Writer& out, const GlobalTensor& tensor) {
+    if (tensor.shape_) tensor.PutShape(out);
+    const ascot::Global& place = tensor.ascot_place;
+    out.Write('G', ascot::kElementName<T>, place.origin, place.offset, tensor.size_);
   }
+
+  ascot::Global ascot_place{};
 
  private:
   template <class>
   friend class GlobalTensor;
 
-  intptr_t origin_ = 0;  // decides which argument's bounds apply
-  int64_t offset_ = 0;   // in bytes
   int64_t size_ = 0;
 };
 
 template <class T>
-class LocalTensor : public ascot::ScalarAccess<LocalTensor<T>, T>,
-                    ascot::Operators<LocalTensor<T>> {
+class LocalTensor : public ascot::Shaped, ascot::Operators<LocalTensor<T>> {
  public:
+  using PrimType = T;
+
   LocalTensor() = default;
 
-  LocalTensor(TPosition position, int64_t address, int64_t size, ASCOT_SITE)
-      : LocalTensor(ascot::Call(site, "LocalTensor", ascot::Dtype<T>(), position, address, size)) {}
+  LocalTensor(TPosition position, uint32_t address, int64_t size, ASCOT_SITE)
+      : LocalTensor(
+            ascot::Call(site, "LocalTensor", position, address, size * ascot::kBits<T> / 8)) {}
 
   // From the results of a call that returns a tensor.
   explicit LocalTensor(const int64_t* results)
-      : buffer_(results[0]), position_(results[1]), address_(results[2]), size_(results[3]) {}
+      : ascot_place{results[0], results[1], results[2]}, position_(results[3]) {}
 
-  ascot::UbAddress GetPhyAddr(int64_t offset = 0, ASCOT_SITE) const {
-    return {address_ + offset * sizeof(T), site};
+  ASCOT_UNCHECKED LocalTensor(const ascot::Local& place, TPosition position)
+      : ascot_place(place), position_(static_cast<int32_t>(position)) {}
+
+  // The low 32 bits are the address in UB. Where code may make a pointer of it, the high bits make
+  // it a real one.
+  uint64_t GetPhyAddr(int64_t offset = 0) const {
+    const bool is_pointer = ascot::uses_ub_pointers && ascot::running;
+    const uint64_t base = is_pointer ? reinterpret_cast<uint64_t>(ascot::running->block.ub) : 0;
+    return base + ascot_place.address + offset * ascot::kBits<T> / 8;
   }
-  uint32_t GetSize() const { return size_; }
-  uint32_t GetLength() const { return size_ * sizeof(T); }
+  uint32_t GetSize() const { return ascot_place.bytes * 8 / ascot::kBits<T>; }
+  uint32_t GetLength() const { return int64_t{GetSize()} * ascot::kBits<T> / 8; }
   int32_t GetPosition() const { return position_; }
 
-  void SetSize(int64_t size, ASCOT_SITE) {
-    ascot::Call(site, "SetSize", *this, size);
-    size_ = size;
+  void SetSize(int64_t size, ASCOT_SITE) { SetBufferLen(size * ascot::kBits<T> / 8, site); }
+  void SetBufferLen(int64_t bytes, ASCOT_SITE) {
+    ascot_place.bytes = bytes;
+    ASCOT_MACHINE(check_local, site, &ascot_place, "set_size");
   }
-  void SetBufferLen(int64_t bytes, ASCOT_SITE) { SetSize(bytes / sizeof(T), site); }
+
+  template <class U>
+  void SetAddrWithOffset(const LocalTensor<U>& src, int64_t offset) {
+    *this = src[offset].template ReinterpretCast<T>();
+  }
+
+  void SetUserTag(TTagType tag, ASCOT_SITE) { ascot::Call(site, "SetUserTag", Bytes(), tag); }
+  TTagType GetUserTag(ASCOT_SITE) const { return *ascot::Call(site, "GetUserTag", Bytes()); }
+
+  ASCOT_UNCHECKED T GetValue(int64_t index, ASCOT_SITE) const {
+    ascot::Bits<T> bits;
+    ASCOT_MACHINE(load_local, site, &ascot_place, index, sizeof(T), &bits);
+    return bits.value;
+  }
+  template <class U = T>
+  ASCOT_UNCHECKED void SetValue(int64_t index, const U& value, ASCOT_SITE) const {
+    std::remove_cv_t<T> element = static_cast<T>(value);
+    ASCOT_MACHINE(store_local, site, &ascot_place, index, sizeof(T), &element);
+  }
+  ascot::Element<LocalTensor, T> operator()(ascot::Index index) const { return {*this, index}; }
 
   template <class Tensor, class How>
   void operator=(const ascot::Formula<Tensor, How>& formula) const {
     formula.StoreIn(*this);
   }
 
-  LocalTensor operator[](int64_t offset) const {
+  ASCOT_UNCHECKED LocalTensor operator[](int64_t offset) const {
     LocalTensor view = *this;
-    view.address_ = GetPhyAddr(offset);
-    view.size_ = size_ > offset ? size_ - offset : 0;
+    const int64_t skipped = offset * ascot::kBits<T> / 8;
+    view.ascot_place.address += skipped;
+    view.ascot_place.bytes = ascot_place.bytes > skipped ? ascot_place.bytes - skipped : 0;
     return view;
   }
 
   template <class U>
   LocalTensor<U> ReinterpretCast() const {
-    const int64_t size = GetLength() / sizeof(U);
-    const int64_t fields[] = {buffer_, position_, address_, size};
-    return LocalTensor<U>(fields);
+    LocalTensor<U> view(ascot_place, static_cast<TPosition>(position_));
+    static_cast<Shaped&>(view) = *this;
+    return view;
   }
 
-  friend void Put(ascot::Writer& out, const LocalTensor& tensor) {
-    out.Write('L');
-    Put(out, ascot::Dtype<T>());
-    out.Write(tensor.buffer_, tensor.position_, tensor.address_, tensor.size_);
+  ASCOT_UNCHECKED friend void Put(ascot::Writer& out, const LocalTensor& tensor) {
+    if (tensor.shape_) tensor.PutShape(out);
+    const ascot::Local& place = tensor.ascot_place;
+    out.Write('L', ascot::kElementName<T>, place.buffer, place.address, place.bytes,
+              tensor.position_);
   }
+
+  ascot::Local ascot_place{};
 
  private:
-  int64_t buffer_ = 0, position_ = 0, address_ = 0, size_ = 0;
+  LocalTensor<uint8_t> Bytes() const { return ReinterpretCast<uint8_t>(); }
+
+  int32_t position_ = 0;
 };
 
 // Places tensors one after another, for kernels that have no TPipe.
@@ -137,7 +177,7 @@ class LocalMemAllocator {
   template <TPosition position, class T>
   LocalTensor<T> Alloc(uint32_t size, ASCOT_SITE) {
     LocalTensor<T> tensor(position, next_, size, site);
-    next_ += size * sizeof(T);
+    next_ += size * ascot::kBits<T> / 8;
     return tensor;
   }
   template <TPosition position, class T, uint32_t size>

@@ -36,6 +36,21 @@ inline void Put(ascot::Writer& out, DcciDst member) {
   out.Write('i', member);
 }
 
+enum class CacheMode : int32_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_LAST = 2, CACHE_MODE_PERSISTENT = 4 };
+inline void Put(ascot::Writer& out, CacheMode member) {
+  out.Write('i', member);
+}
+
+enum class CacheRwMode : int32_t { READ = 1, WRITE = 2, RW = 3 };
+inline void Put(ascot::Writer& out, CacheRwMode member) {
+  out.Write('i', member);
+}
+
+enum class MemDsbT : int32_t { ALL = 0, DDR = 1, UB = 2, SEQ = 3 };
+inline void Put(ascot::Writer& out, MemDsbT member) {
+  out.Write('i', member);
+}
+
 enum class MaskMode : int32_t { NORMAL = 0, COUNTER = 1 };
 inline void Put(ascot::Writer& out, MaskMode member) {
   out.Write('i', member);
