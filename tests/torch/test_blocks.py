@@ -1,5 +1,6 @@
 """What `accelerate()` reaches, what it leaves alone, and what it counts."""
 
+import asyncio
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -145,6 +146,58 @@ def test_a_decorated_generator_is_in_the_block_only_while_it_runs():
     next(abandoned)
     abandoned.close()
     assert counts(block) == (6, 0)
+
+
+def test_a_decorated_coroutine_leaves_other_tasks_out_of_the_block():
+    block = accelerate()
+
+    async def fill_twice():
+        X.masked_fill(MASK, 0)
+        await asyncio.sleep(0)
+        return X.masked_fill(MASK, 3)[0, 0]
+
+    async def both():
+        return await asyncio.gather(block(fill_twice)(), fill_twice())
+
+    assert asyncio.run(both()) == [3, 3]
+    assert counts(block) == (2, 0)
+
+
+def test_a_decorated_async_generator():
+    block = accelerate()
+
+    @block
+    async def generate():
+        try:
+            sent = yield X.masked_fill(MASK, 0)
+            await asyncio.sleep(0)
+            yield X.masked_fill(MASK, sent or 1)
+        finally:
+            X.masked_fill(MASK, 0)
+
+    async def consume():
+        whole = [each.masked_fill(~MASK, 9)[0, 0] async for each in generate()]
+        abandoned = generate()
+        await anext(abandoned)
+        last = await abandoned.asend(7)
+        await abandoned.aclose()
+        return [*whole, last[0, 0]]
+
+    assert asyncio.run(consume()) == [0, 1, 7]
+    assert counts(block) == (6, 0)
+
+
+def test_the_decorator_needs_no_parentheses(calls):
+    assert accelerate(lambda value: X.masked_fill(MASK, value))(5)[0, 0] == 5
+    assert calls == {"select_with_bytes_mask": 1}
+    with pytest.raises(TypeError, match="a function to decorate, or nothing; got False"):
+        accelerate(False)
+
+
+def test_a_profile_shows_the_served_calls():
+    with torch.autograd.profiler.profile() as profile, accelerate():
+        X.masked_fill(MASK, 0)
+    assert "ascot::masked_fill" in [event.name for event in profile.function_events]
 
 
 def test_blocks_may_close_out_of_order(calls):

@@ -98,6 +98,7 @@ _KNOWS_PROXY_MODE = all(
     name is not None for name in (_dispatch_mode_count, _find_dispatch_mode, _PROXY_MODE)
 )
 in_function_transform: Callable[[], bool] = _find("_are_functorch_transforms_active")
+is_profiling: Callable[[], bool] = _find("_autograd._profiler_enabled")
 assert_on_device: Callable[[Tensor, str], None] = _find("_assert_async", "torch")
 
 

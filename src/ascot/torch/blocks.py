@@ -2,9 +2,9 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import AsyncGenerator, Callable, Generator
 from functools import wraps
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar, cast, overload
 
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
@@ -62,7 +62,7 @@ class Block:
             _set_entered(entered[:place] + entered[place + 1 :])
 
     def __call__(self, function: _Function) -> _Function:
-        """As a decorator. For a generator function, the block is open whenever its body runs."""
+        """As a decorator. A generator or coroutine is in the block only while its body runs."""
 
         def call(*args: Any, **kwargs: Any) -> Any:
             # The compiler enters only a context manager that it saw made.
@@ -72,12 +72,33 @@ class Block:
         def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
             return (yield from _Resumed(self, function(*args, **kwargs)))
 
-        wrapper = generate if inspect.isgeneratorfunction(function) else call
+        async def wait(*args: Any, **kwargs: Any) -> Any:
+            return await _Resumed(self, function(*args, **kwargs))
+
+        async def stream(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
+            inner = function(*args, **kwargs)
+            step = inner.asend(None)
+            while True:
+                try:
+                    item = await _Resumed(self, step)
+                except StopAsyncIteration:
+                    return
+                try:
+                    step = inner.asend((yield item))
+                except BaseException as error:
+                    step = inner.athrow(error)
+
+        wrappers: dict[Callable[[Any], bool], Callable[..., Any]] = {
+            inspect.isgeneratorfunction: generate,
+            inspect.iscoroutinefunction: wait,
+            inspect.isasyncgenfunction: stream,
+        }
+        wrapper = next((each for fits, each in wrappers.items() if fits(function)), call)
         return cast(_Function, wraps(function)(wrapper))
 
 
 class _Resumed:
-    """A generator whose every resumption, by `next`, `send`, `throw` or `close`, is in a block."""
+    """A generator or coroutine that is in a block each time that it is resumed."""
 
     def __init__(self, block: Block, generator: Generator[Any, Any, Any]) -> None:
         self.send, self.throw = block(generator.send), block(generator.throw)
@@ -85,6 +106,9 @@ class _Resumed:
 
     def __iter__(self) -> Self:
         return self
+
+    def __await__(self) -> Generator[Any, Any, Any]:
+        return (yield from self)
 
     def __next__(self) -> Any:
         return self.send(None)
@@ -111,7 +135,11 @@ def count_served() -> None:
         block.served += 1
 
 
-def accelerate() -> Block:
+@overload
+def accelerate() -> Block: ...
+@overload
+def accelerate(function: _Function, /) -> _Function: ...
+def accelerate(function: Callable[..., Any] | None = None, /) -> Callable[..., Any]:
     """A context manager, or decorator, that sends PyTorch's calls of three operators to ascot.
 
     It covers `masked_scatter`, `masked_fill` and `sign`, as functions, methods and in-place
@@ -119,7 +147,11 @@ def accelerate() -> Block:
     that ascot cannot serve, or would serve slower, goes to PyTorch. In `with accelerate() as
     calls`, `calls.served` and `calls.passed_on` count the two kinds.
     """
-    return Block()
+    if function is None:
+        return Block()
+    if not callable(function):
+        raise TypeError(f"accelerate takes a function to decorate, or nothing; got {function!r}")
+    return Block()(function)
 
 
 never_compile_alone(Block.__enter__)

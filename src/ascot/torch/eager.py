@@ -5,14 +5,16 @@ and which cannot both write in place and have a gradient.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.autograd.graph import increment_version
 from torch.compiler import is_compiling
+from torch.profiler import record_function
 
-from ascot.base.torch_private import skips_autograd
+from ascot.base.torch_private import is_profiling, skips_autograd
 from ascot.torch import crossover, kernels, library, servable
 from ascot.torch.gradients import Formulas, Gradients, save_mask, save_nothing
 from ascot.torch.layouts import has_rows, is_dense
@@ -89,14 +91,13 @@ def _run(
     in_place: bool,
     recorded: bool,
 ) -> Tensor | None:
-    if not recorded:
-        result = kernel(*inputs, in_place)
-        if in_place:
-            increment_version(result)
-    elif in_place and not servable.can_record_write(inputs[0]):
+    if recorded and in_place and not servable.can_record_write(inputs[0]):
         return None
-    else:
-        result = node.apply(*inputs, in_place)
+    # The dispatcher never sees this call, so a profile would have a gap in its place.
+    with record_function(f"ascot::{kernel.__name__}") if is_profiling() else nullcontext():
+        result: Tensor = (node.apply if recorded else kernel)(*inputs, in_place)
+    if in_place and not recorded:
+        increment_version(result)
     return result
 
 
