@@ -12,8 +12,8 @@ from typing import Any
 from ascot import asc
 from ascot.asc.adv.host.declaration import Dims
 from ascot.asc.adv.tilings import LibraryTiling
-from ascot.ascendc.loader.host import caller, host_function
 from ascot.ascendc.loader.ge import DTYPES
+from ascot.ascendc.loader.host import caller, host_function
 from ascot.sim.findings import brief
 from ascot.sim.soc import SOCS
 

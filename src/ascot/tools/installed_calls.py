@@ -11,9 +11,10 @@ from ascot.ascendc.loader.faults import describe_range
 from ascot.ascendc.loader.heap import bytes_at, heap
 from ascot.ascendc.loader.host import host_fail, host_function
 from ascot.base.errors import AclError, as_status
-from ascot.cann.aclnn import service
+from ascot.cann.aclnn import service  # noqa: F401 (it defines host functions)
 from ascot.cann.aclnn.executor import Executor, Step
 from ascot.cann.aclnn.objects import Tensor
+from ascot.cann.aclnn.operators import Operands, serve
 from ascot.cann.aclnn.status import FIND_KERNEL_ERROR, returns_status
 from ascot.cann.aclnn.views import View
 from ascot.cann.program.main import running_settings
@@ -51,7 +52,7 @@ def _running(operator: Operator) -> Iterator[None]:
 
 
 class _Installed:
-    def plan(self, name: str, operands: service.Operands, executor: Executor) -> Step:
+    def plan(self, name: str, operands: Operands, executor: Executor) -> Step:
         with as_status(FIND_KERNEL_ERROR, ValueError):
             operator = installed_operator(name)
         given = [each for group in operands for each in group]
@@ -74,7 +75,10 @@ class _Installed:
         reads = [named[each] for each in operator.inputs if named[each] is not None]
         return Step(run, reads, [named[each] for each in operator.outputs], size)
 
-    def infer(self, name: str, operands: service.Operands) -> NoReturn:
+    def plan_instead(self, name: str, operands: Operands, executor: Executor) -> None:
+        return None
+
+    def infer(self, name: str, operands: Operands) -> NoReturn:
         host_fail("unsupported", f"INFER_SHAPE({name}) works only in an operator folder's aclnn.")
 
 
@@ -107,4 +111,4 @@ def aclrandFill(seed: int, offset: int, alg: int, output: int, n: int, code: int
         aclrand.stateless_random_uniform_v2(seed % 2**64, offset % 2**64, alg, values, n, code)
 
 
-service.serve(_Installed())
+serve(_Installed())

@@ -1,5 +1,6 @@
 """`ascot example` on an operator folder, whose aclnn is generated or hand-written."""
 
+import re
 import shutil
 
 import pytest
@@ -93,8 +94,31 @@ def test_what_is_not_modelled_fails_by_name(ascot, written, mode, name, place):
     assert f"{name} is not modelled" in errors
 
 
+def test_an_operator_takes_the_place_of_canns_own_for_its_dtypes(ascot, written, tmp_path):
+    folder = shutil.copytree(written, tmp_path / "axpy")
+    for file in folder.glob("op_host/*.cpp"):
+        file.write_text(re.sub(r"\bScaledAdd\b", "Axpy", file.read_text()))
+    (folder / "op_api/aclnn_probe.cpp").unlink()
+    source = folder / "op_api/aclnn_blend.cpp"
+    declared = "namespace l0op { const aclTensor* Axpy(const aclTensor*, const aclTensor*, float, "
+    text = source.read_text().replace("l0op::ScaledAdd", "l0op::Axpy")
+    source.write_text(text.replace("namespace l0op {", f"{declared}aclOpExecutor*);"))
+    printed, errors = ascot("example", folder, "--file", "blend")
+    assert (printed["broadcast"], printed["no kernel"]) == ("11 23 35 12 24 36", "0")
+    assert "without a launch" not in errors
+
+
+@pytest.mark.slow
+def test_a_required_attribute_that_the_aclnn_leaves_out(ascot, written, tmp_path):
+    folder = shutil.copytree(written, tmp_path / "blend")
+    definition = folder / "op_host/scaled_add_def.cpp"
+    definition.write_text(definition.read_text().replace("AICore()", 'Attr("N").Int(); AICore()'))
+    assert ascot("example", folder, "--file", "blend")[0]["broadcast"] == "11 23 35 12 24 36"
+
+
 def test_l0ops(ascot, written):
-    printed, _ = ascot("example", written, "--file", "test_aclnn_probe.cpp")
+    printed, errors = ascot("example", written, "--file", "test_aclnn_probe.cpp")
+    assert "test_aclnn_probe.cpp ended without a launch of the kernel of ScaledAdd" in errors
     assert {name: text.replace(" 99", "") for name, text in printed.items()} == {
         "Abs Sub": "[2, 3] DT_FLOAT is: 1 0 1 2 3 2",
         "Add Mul": "[2, 3] DT_FLOAT is: 3 6 15 12 15 30",
@@ -110,6 +134,7 @@ def test_l0ops(ascot, written):
         "ReduceAny": "[2] DT_BOOL is: 1 0",
         "ReduceMean": "[2, 1] DT_FLOAT is: 2 5",
         "ReduceSumOp": "[] DT_FLOAT is: 21",
+        "ReluGrad": "[2, 3] DT_FLOAT is: 0 0 0 4 5 6",
         "Reshape": "[3, 2] DT_FLOAT is: 1 2 3 4 5 6",
         "Rsqrt": "[3] DT_FLOAT is: 0.5 0.5 0.25",
         "SelectV2": "[2, 3] DT_FLOAT is: 2 2 4 4 5 6",

@@ -30,6 +30,14 @@ def test_calls_are_recorded_as_the_kernel_gets_them(written):
     assert first.inputs["x2"].tolist() == [[20, 40, 60]] * 2
     assert first.inputs["x2"].dtype == np.float32
     assert in_place.aliases["y"] in ("x1", "x2")
+    assert not first.prefilled
+
+
+def test_an_output_that_the_aclnn_fills_first(written, monkeypatch):
+    monkeypatch.setenv("MODE", "zeros")
+    monkeypatch.setattr(recording, "__version__", "not cached")
+    first, *_ = record_example(Folder(written), "ascend910b").calls
+    assert first.prefilled == {"y"}
 
 
 def test_an_example_that_never_reaches_the_operator_says_why(generated, tmp_path):

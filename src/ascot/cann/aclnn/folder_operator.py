@@ -12,7 +12,7 @@ from ascot.base.errors import AclError, as_status
 from ascot.cann.aclnn.executor import Executor, Step
 from ascot.cann.aclnn.objects import WORKSPACE, Tensor
 from ascot.cann.aclnn.opdev import converted
-from ascot.cann.aclnn.service import Operands
+from ascot.cann.aclnn.operators import Operands
 from ascot.cann.aclnn.status import (
     FIND_KERNEL_ERROR,
     INFER_SHAPE_ERROR,
@@ -49,6 +49,7 @@ class FolderOperator:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.prototype = folder.prototype
+        self.has_launched = False
 
     def plan(self, name: str, operands: Operands, executor: Executor) -> Step:
         bound, device = self.bind(name, operands, executor), default_device()
@@ -56,6 +57,7 @@ class FolderOperator:
             plan = self.folder.plan(bound.call, device)
 
         def launch() -> None:
+            self.has_launched = True
             inputs = self.each(bound.inputs, _packed)
             outputs = self.each(bound.outputs, _packed)
             for each in self.prototype.outputs:
@@ -68,6 +70,18 @@ class FolderOperator:
                         np.copyto(view.array(), values)
 
         return bound.step(launch, plan.workspace_bytes)
+
+    def plan_instead(self, name: str, operands: Operands, executor: Executor) -> Step | None:
+        """CANN keeps its own kernel for the dtypes that the folder's lacks."""
+        if name != self.prototype.name:
+            return None
+        # An l0op call may have a shape after the inputs, which is only for the result.
+        operands = operands._replace(inputs=operands.inputs[: len(self.prototype.inputs)])
+        try:
+            self.bind(name, operands, executor)
+        except AclError:
+            return None
+        return self.plan(name, operands, executor)
 
     def infer(self, name: str, operands: Operands) -> None:
         self._require_own(name)
@@ -148,9 +162,14 @@ class FolderOperator:
         return self.each(side, spec)
 
     def _attributes(self, operands: Operands) -> dict[str, Any]:
-        """Those left out at the end, or null, keep their defaults."""
+        """Those left out at the end, or null, keep their defaults.
+
+        CANN also lets a hand-written aclnn leave out a required one that the tiling never reads.
+        """
+        left_out = self.prototype.attributes[len(operands.attributes) :]
         pairs = zip(self.prototype.attributes, operands.attributes, strict=False)
-        return {each.name: v.tolist() if isinstance(v, np.ndarray) else v for each, v in pairs}
+        given = {each.name: v.tolist() if isinstance(v, np.ndarray) else v for each, v in pairs}
+        return given | {each.name: each.python_type() for each in left_out if each.default is None}
 
 
 def _packed(view: View) -> Array:

@@ -1,6 +1,7 @@
 """CANN's own operators, which a hand-written aclnn calls around its kernel. l0op.cpp declares them.
 
-They run in NumPy, not on the simulator: they are not the code under test.
+They run in NumPy, not on the simulator: they are not the code under test. As in CANN, a folder's
+operator takes the place of the one with the same name.
 """
 
 from collections.abc import Callable
@@ -27,6 +28,7 @@ from ascot.cann.aclnn.objects import (
     keep,
 )
 from ascot.cann.aclnn.opdev import converted
+from ascot.cann.aclnn.operators import Operands, served
 from ascot.cann.aclnn.status import PARAM_INVALID, PARAM_NULLPTR, returns_object
 from ascot.cann.aclnn.views import View
 
@@ -67,7 +69,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "Equal": np.equal,
     "Exp": _arithmetic(np.exp),
     "Expand": np.broadcast_to,
-    "Fill": lambda value, shape: np.broadcast_to(value.reshape(()), shape),
+    "Fill": lambda dims, value, shape: np.broadcast_to(value.reshape(()), shape),
     "Greater": np.greater,
     "Less": np.less,
     "LogicalAnd": np.logical_and,
@@ -82,6 +84,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "ReduceAny": _reduction(np.any),
     "ReduceMean": _reduction(np.mean),
     "ReduceSumOp": _reduction(np.sum),
+    "ReluGrad": lambda gradient, x: np.where(x > 0, gradient, 0).astype(gradient.dtype),
     "Rsqrt": _arithmetic(lambda x: 1 / np.sqrt(x)),
     "SelectV2": np.where,
     "Slice": _slice,
@@ -120,8 +123,11 @@ def _compute(name: str, executor: Executor, *arguments: Any) -> Tensor:
     result = executor.allocate(model.shape, DTYPE_CODES[model.dtype], layout)
     target = View.of(result, f"the result of l0op::{name}")
     reads = [each for each in operands if isinstance(each, View)]
+    inputs = [each for each in arguments if isinstance(each, Tensor | np.ndarray)]
+    call = Operands(inputs, [*arguments[len(inputs) :]], [result])
     executor.steps.append(
-        Step(lambda: np.copyto(target.array(), evaluate(View.array)), reads, [target])
+        served(name).plan_instead(name.removesuffix("Op"), call, executor)
+        or Step(lambda: np.copyto(target.array(), evaluate(View.array)), reads, [target])
     )
     return result
 

@@ -14,10 +14,10 @@ from ascot import __version__
 from ascot.ascendc.loader.cache import cache_dir, digest, write_whole
 from ascot.ascendc.loader.ge import FORMAT_NUMBERS
 from ascot.ascendc.worker.process import Worker
-from ascot.cann.aclnn import service
 from ascot.cann.aclnn.examples import build_example, find_examples
 from ascot.cann.aclnn.executor import Executor, Step
 from ascot.cann.aclnn.folder_operator import BoundCall, FolderOperator
+from ascot.cann.aclnn.operators import SERVICES, Operands, serve
 from ascot.cann.aclnn.views import View
 from ascot.cann.folder import Folder, Unsupported
 from ascot.cann.folder.discover import cpp_files
@@ -47,6 +47,8 @@ class RecordedCall:
     formats: Mapping[str, int]
     # For each output that is in an input's memory, that input.
     aliases: Mapping[str, str]
+    # The outputs that a hand-written aclnn has written, as with zeros, for the kernel to build on.
+    prefilled: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ def record_example(folder: Folder, soc: str, timeout: float | None = 60.0) -> Re
     if not examples:
         return Recording(problem="the folder has no aclnn example")
     files = [each for top in (folder.path, *folder.include_dirs) for each in cpp_files(top)]
+    files.append(Path(__file__))  # it defines what is kept
     key = digest(__version__, folder, find_soc(soc).name, files, *map(Path.read_bytes, files))
     kept = cache_dir() / "recordings" / key
     with suppress(OSError, EOFError, pickle.UnpicklingError):
@@ -98,8 +101,8 @@ def _run(folder: Folder, example: Path, soc: str, saved: Path, log: Path) -> Non
     os.chdir(saved.parent)
     for stream, path in ((sys.stdout, os.devnull), (sys.stderr, log)):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), stream.fileno())
-    service.serve(_Recorder(folder, str(example.relative_to(folder.path)), saved))
-    run_main(library, Settings(soc=soc))
+    serve(_Recorder(folder, str(example.relative_to(folder.path)), saved))
+    run_main(library, Settings(soc=soc, services=SERVICES))
 
 
 class _Recorder(FolderOperator):
@@ -108,13 +111,17 @@ class _Recorder(FolderOperator):
         self._origin, self._saved = origin, saved
         self._calls: dict[str, RecordedCall] = {}
 
-    def plan(self, name: str, operands: service.Operands, executor: Executor) -> Step:
+    def plan(self, name: str, operands: Operands, executor: Executor) -> Step:
         bound = self.bind(name, operands, executor)
         # A later launch may read what an earlier one should have written.
         is_first = all(step.workspace_bytes is None for step in executor.steps)
-        return bound.step(lambda: self._add(bound) if is_first else None, workspace_bytes=0)
+        written = {id(view.storage) for step in executor.steps for view in step.writes}
+        prefilled = frozenset(
+            name for name, views in bound.outputs.items() for v in views if id(v.storage) in written
+        )
+        return bound.step(lambda: self._add(bound, prefilled) if is_first else None, 0)
 
-    def _add(self, bound: BoundCall) -> None:
+    def _add(self, bound: BoundCall, prefilled: frozenset[str]) -> None:
         tensors = [*bound.inputs.items(), *bound.outputs.items()]
         starts = {_memory(views[0]): name for name, views in bound.inputs.items() if views}
         call = RecordedCall(
@@ -128,6 +135,7 @@ class _Recorder(FolderOperator):
                 for name, views in bound.outputs.items()
                 if views and _memory(views[0]) in starts
             },
+            prefilled,
         )
         key = digest(pickle.dumps(call.inputs), bound.call.attributes, bound.call.outputs)
         if key in self._calls:

@@ -1,14 +1,17 @@
 """Runs one of a folder's examples in a worker, with the folder's own tiling and kernel."""
 
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
+from ascot.ascendc.worker.child import flush_output
 from ascot.ascendc.worker.process import Worker, WorkerExit
-from ascot.cann.aclnn import service
 from ascot.cann.aclnn.examples import build_example, find_examples
 from ascot.cann.aclnn.folder_operator import FolderOperator
+from ascot.cann.aclnn.operators import SERVICES, serve
 from ascot.cann.folder import Folder
-from ascot.cann.program.main import run_to_exit
+from ascot.cann.program.main import at_exit, run_to_exit
 from ascot.cann.program.run import Settings
 from ascot.sim.soc import find_soc
 
@@ -40,5 +43,14 @@ def run_example(folder: Folder, example: Path, settings: Settings) -> int:
 def _in_worker(folder: Folder, example: Path, settings: Settings) -> NoReturn:
     assert settings.soc
     library = build_example(folder, example, find_soc(settings.soc).family)
-    service.serve(FolderOperator(folder))
-    run_to_exit(library, settings)
+    operator = FolderOperator(folder)
+
+    def warn_if_unused() -> None:
+        if not operator.has_launched:
+            flush_output()
+            kernel = f"the kernel of {operator.prototype.name}"
+            print(f"warning: {example.name} ended without a launch of {kernel}.", file=sys.stderr)
+
+    serve(operator)
+    at_exit(warn_if_unused)
+    run_to_exit(library, replace(settings, services=SERVICES))

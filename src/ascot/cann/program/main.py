@@ -66,7 +66,7 @@ def print_warnings() -> None:
         print(f"warning: {finding}", file=sys.stderr)
 
 
-def _at_exit(action: Callable[[], None]) -> None:
+def at_exit(action: Callable[[], None]) -> None:
     """Have C's `exit` call this after the program's own handlers and destructors."""
 
     def handler(_: object) -> None:
@@ -99,7 +99,7 @@ def run_to_exit(program: Program | Path, settings: Settings) -> NoReturn:
     host.give_up = warn_and_give_up
     if settings.report:
         os.dup2(2, 1)
-    _at_exit(report if settings.report else print_warnings)
+    at_exit(report if settings.report else print_warnings)
     with allowing(settings.allow):  # for destructors too
         ctypes.CDLL(None).exit(run_main(program, settings))
     raise AssertionError("exit does not return")

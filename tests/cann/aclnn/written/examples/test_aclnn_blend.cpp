@@ -2,7 +2,7 @@
 #include "device.h"
 
 int main() {
-  double factor = Asked("l0op") ? -1 : Asked("kernel") ? -2 : 0.5;
+  double factor = Asked("l0op") ? -1 : Asked("kernel") ? -2 : Asked("zeros") ? -3 : 0.5;
   const aclScalar* alpha = aclCreateScalar(&factor, ACL_DOUBLE);
   // This is [[1, 3, 5], [2, 4, 6]].
   OnDevice<float> transposed({1, 2, 3, 4, 5, 6}, ACL_FLOAT, {2, 3}, {1, 2});

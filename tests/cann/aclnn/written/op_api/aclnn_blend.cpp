@@ -11,6 +11,7 @@ using namespace op;
 namespace l0op {
 
 const aclTensor* BroadcastTo(const aclTensor*, const aclIntArray*, aclOpExecutor*);
+const aclTensor* ZerosLike(const aclTensor*, aclOpExecutor*);
 const aclTensor* Cholesky(const aclTensor*, aclOpExecutor*);
 
 OP_TYPE_REGISTER(ScaledAdd);
@@ -26,6 +27,7 @@ static const aclTensor* ScaledAdd(const aclTensor* x1, const aclTensor* x2, floa
   if (alpha == -1) return Cholesky(x1, executor);
   if (alpha == -2) ADD_TO_LAUNCHER_LIST_AICORE(Erfc, OP_INPUT(x1), OP_OUTPUT(y));
   CHECK_RET(INFER_SHAPE(ScaledAdd, OP_INPUT(x1, x2), OP_OUTPUT(y), OP_ATTR(alpha)) == OK, nullptr);
+  if (alpha == -3) y = const_cast<aclTensor*>(ZerosLike(x1, executor));
   auto status =
       ADD_TO_LAUNCHER_LIST_AICORE(ScaledAdd, OP_ATTR(alpha), OP_INPUT(x1, x2), OP_OUTPUT(y));
   return status == ACLNN_SUCCESS ? y : nullptr;

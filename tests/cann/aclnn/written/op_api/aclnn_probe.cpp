@@ -18,7 +18,7 @@ T Add(T, T, E), Sub(T, T, E), Mul(T, T, E), RealDiv(T, T, E), Maximum(T, T, E), 
 T Equal(T, T, E), NotEqual(T, T, E), Greater(T, T, E), Less(T, T, E), Cumsum(T, T, E);
 T LogicalAnd(T, T, E), LogicalOr(T, T, E), SelectV2(T, T, T, E), Fill(T, T, Ints, E);
 T ReduceSumOp(T, Ints, bool, E), ReduceMean(T, Ints, bool, E), ReduceAny(T, Ints, bool, E);
-T Muls(T, float, E), Axpy(T, T, float, E), Expand(T, Ints, E);
+T ReluGrad(T, T, E), Muls(T, float, E), Axpy(T, T, float, E), Expand(T, Ints, E);
 T SqueezeNd(T, Ints, E), UnsqueezeNd(T, int64_t, E);
 }  // namespace l0op
 
@@ -46,6 +46,7 @@ static map<string, T> Results(T x, T y, E e) {
       {"ReduceAny", ReduceAny(equal, ints({1}), false, e)},
       {"ReduceMean", ReduceMean(x, ints({-1}), true, e)},
       {"ReduceSumOp", ReduceSumOp(x, ints({}), false, e)},
+      {"ReluGrad", ReluGrad(x, Sub(x, y, e), e)},
       {"Reshape", Reshape(Reshape(x, Shape{6}, e), ints({-1, 2}), e)},
       {"Rsqrt", Rsqrt(Mul(y, y, e), e)},
       {"SelectV2", SelectV2(greater, x, y, e)},
