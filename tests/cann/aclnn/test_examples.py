@@ -120,6 +120,7 @@ def test_l0ops(ascot, written):
     printed, errors = ascot("example", written, "--file", "test_aclnn_probe.cpp")
     assert "test_aclnn_probe.cpp ended without a launch of the kernel of ScaledAdd" in errors
     assert {name: text.replace(" 99", "") for name, text in printed.items()} == {
+        "AI CPU": "[2, 3] DT_BOOL is: 1 1 1 0 0 0",
         "Abs Sub": "[2, 3] DT_FLOAT is: 1 0 1 2 3 2",
         "Add Mul": "[2, 3] DT_FLOAT is: 3 6 15 12 15 30",
         "Axpy Muls": "[2, 3] DT_FLOAT is: 1 3 4 7 9 10",
@@ -128,6 +129,7 @@ def test_l0ops(ascot, written):
         "Exp ZerosLike OnesLike": "[3] DT_FLOAT is: 2 2 2",
         "Expand": "[2, 3] DT_FLOAT is: 2 2 4 2 2 4",
         "Fill": "[2] DT_BFLOAT16 is: 2.5 2.5",
+        "GreaterEqual": "[2, 3] DT_BOOL is: 0 1 0 1 1 1",
         "LogicalAnd": "[2, 3] DT_BOOL is: 1 0 1 1 0 0",
         "LogicalOr": "[2, 3] DT_BOOL is: 0 1 0 1 1 1",
         "Maximum Minimum": "[2, 3] DT_FLOAT is: 2 2 4 4 5 5",

@@ -4,7 +4,8 @@ They run in NumPy, not on the simulator: they are not the code under test. As in
 operator takes the place of the one with the same name.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -71,7 +72,9 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "Expand": np.broadcast_to,
     "Fill": lambda dims, value, shape: np.broadcast_to(value.reshape(()), shape),
     "Greater": np.greater,
+    "GreaterEqual": np.greater_equal,
     "Less": np.less,
+    "LessEqual": np.less_equal,
     "LogicalAnd": np.logical_and,
     "LogicalOr": np.logical_or,
     "Maximum": np.maximum,
@@ -108,26 +111,47 @@ def _stand_in(view: View) -> Array:
     return np.broadcast_to(np.ones((), view.dtype), view.shape)
 
 
-def _compute(name: str, executor: Executor, *arguments: Any) -> Tensor:
-    label = f"an input of l0op::{name}"
-    operands = [View.of(each, label) if isinstance(each, Tensor) else each for each in arguments]
+class _Formula:
+    """One of the meanings, with its arguments."""
 
-    def evaluate(read: Callable[[View], Array]) -> Array:
+    def __init__(self, name: str, arguments: Sequence[Any]) -> None:
+        self._meaning = _MEANINGS[name]
+        label = f"an input of l0op::{name}"
+        self._operands = [View.of(e, label) if isinstance(e, Tensor) else e for e in arguments]
+        # This has the result's shape and dtype.
+        self.model = self._evaluate(_stand_in)
+
+    def _evaluate(self, read: Callable[[View], Array]) -> Array:
         with np.errstate(all="ignore"):
-            values = (read(each) if isinstance(each, View) else each for each in operands)
-            return np.asarray(_MEANINGS[name](*values))
+            values = (read(each) if isinstance(each, View) else each for each in self._operands)
+            return np.asarray(self._meaning(*values))
 
-    model = evaluate(_stand_in)
-    first = arguments[0]
+    def step(self, target: View) -> Step:
+        reads = [each for each in self._operands if isinstance(each, View)]
+        return Step(lambda: np.copyto(target.array(), self._evaluate(View.array)), reads, [target])
+
+
+def plan_built_in(name: str, operands: Operands) -> Step | None:
+    """Plan a launch of one of CANN's own operators, if its meaning here fits the operands."""
+    with suppress(LookupError, ValueError, TypeError):
+        formula = _Formula(name, [*operands.inputs, *operands.attributes])
+        (result,) = operands.outputs
+        target = View.of(result, f"the result of {name}")
+        if (formula.model.shape, formula.model.dtype) == (target.shape, target.dtype):
+            return formula.step(target)
+    return None
+
+
+def _compute(name: str, executor: Executor, *arguments: Any) -> Tensor:
+    formula, first = _Formula(name, arguments), arguments[0]
+    model = formula.model
     layout = first.storage_format if model.ndim == first.view_shape.rank else FORMAT_ND
     result = executor.allocate(model.shape, DTYPE_CODES[model.dtype], layout)
-    target = View.of(result, f"the result of l0op::{name}")
-    reads = [each for each in operands if isinstance(each, View)]
     inputs = [each for each in arguments if isinstance(each, Tensor | np.ndarray)]
     call = Operands(inputs, [*arguments[len(inputs) :]], [result])
     executor.steps.append(
         served(name).plan_instead(name.removesuffix("Op"), call, executor)
-        or Step(lambda: np.copyto(target.array(), evaluate(View.array)), reads, [target])
+        or formula.step(View.of(result, f"the result of l0op::{name}"))
     )
     return result
 

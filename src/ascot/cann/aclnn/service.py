@@ -2,7 +2,7 @@
 
 from ctypes import Structure, c_size_t
 
-from ascot.ascendc.loader.host import host_function
+from ascot.ascendc.loader.host import host_fail, host_function
 from ascot.base.errors import AclError
 from ascot.cann.aclnn import l0op, meta, opdev  # noqa: F401 (they define host functions)
 from ascot.cann.aclnn.executor import Executor
@@ -38,6 +38,15 @@ def aclnnPhaseOne(function: str, name: str, call: int, size: int, result: int) -
 def aclnnAddKernel(name: str, executor: int, call: int) -> None:
     found = find(executor, Executor, "the executor")
     found.steps.append(served(name).plan(name, _operands(call), found))
+
+
+@host_function
+@returns_status
+def aclnnAddAiCpuKernel(name: str, executor: int, call: int) -> None:
+    step = l0op.plan_built_in(name, _operands(call))
+    if not step:
+        host_fail("unsupported", f"the AI CPU's {name} is not modelled.")
+    find(executor, Executor, "the executor").steps.append(step)
 
 
 @host_function

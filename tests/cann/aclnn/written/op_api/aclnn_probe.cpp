@@ -5,6 +5,7 @@
 #include "aclnn_kernels/slice.h"
 #include "aclnn_kernels/transdata.h"
 #include "aclnn_kernels/transpose.h"
+#include "opdev/aicpu/aicpu_task.h"
 #include "opdev/format_utils.h"
 
 using namespace op;
@@ -18,9 +19,16 @@ T Add(T, T, E), Sub(T, T, E), Mul(T, T, E), RealDiv(T, T, E), Maximum(T, T, E), 
 T Equal(T, T, E), NotEqual(T, T, E), Greater(T, T, E), Less(T, T, E), Cumsum(T, T, E);
 T LogicalAnd(T, T, E), LogicalOr(T, T, E), SelectV2(T, T, T, E), Fill(T, T, Ints, E);
 T ReduceSumOp(T, Ints, bool, E), ReduceMean(T, Ints, bool, E), ReduceAny(T, Ints, bool, E);
-T ReluGrad(T, T, E), Muls(T, float, E), Axpy(T, T, float, E), Expand(T, Ints, E);
+T GreaterEqual(T, T, E), ReluGrad(T, T, E), Muls(T, float, E), Axpy(T, T, float, E),
+    Expand(T, Ints, E);
 T SqueezeNd(T, Ints, E), UnsqueezeNd(T, int64_t, E);
 }  // namespace l0op
+
+static T OnAiCpu(T x, T y, E executor) {
+  T result = executor->AllocTensor(x->GetViewShape(), ge::DT_BOOL);
+  ADD_TO_LAUNCHER_LIST_AICPU(LessEqual, OP_ATTR_NAMES(), OP_INPUT(x, y), OP_OUTPUT(result));
+  return result;
+}
 
 static map<string, T> Results(T x, T y, E e) {
   using namespace l0op;
@@ -32,6 +40,7 @@ static map<string, T> Results(T x, T y, E e) {
   };
   T greater = Greater(x, y, e), equal = Equal(x, y, e);
   return {
+      {"AI CPU", OnAiCpu(x, y, e)},
       {"Abs Sub", Abs(Sub(x, y, e), e)},
       {"Add Mul", Add(Mul(x, y, e), x, e)},
       {"Axpy Muls", Axpy(Muls(x, 2, e), y, -0.5, e)},
@@ -40,6 +49,7 @@ static map<string, T> Results(T x, T y, E e) {
       {"Exp ZerosLike OnesLike", Add(Exp(ZerosLike(y, e), e), OnesLike(y, e), e)},
       {"Expand", Expand(y, ints({2, 3}), e)},
       {"Fill", Fill(y, scalar(2.5, ge::DT_BF16), ints({2}), e)},
+      {"GreaterEqual", GreaterEqual(x, y, e)},
       {"LogicalAnd", LogicalAnd(NotEqual(x, y, e), Less(x, scalar(5, ge::DT_FLOAT), e), e)},
       {"LogicalOr", LogicalOr(greater, equal, e)},
       {"Maximum Minimum", Minimum(Maximum(x, y, e), scalar(5, ge::DT_FLOAT), e)},

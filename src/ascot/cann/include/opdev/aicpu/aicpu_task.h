@@ -1,4 +1,4 @@
-// The AI CPU is not modelled. A call that falls back on it stops the program, by name.
+// The AI CPU has only the operators of cann/aclnn/l0op.py. Another stops the program, by name.
 #pragma once
 
 #include "opdev/make_op_executor.h"
@@ -22,4 +22,5 @@ struct AicpuTaskSpace {
 }  // namespace op::internal
 
 #define OP_ATTR_NAMES(...) OP_EMPTY_ARG
-#define ADD_TO_LAUNCHER_LIST_AICPU(name, ...) ::ascot::aclnn::NotModelled("the AI CPU's " #name)
+#define ADD_TO_LAUNCHER_LIST_AICPU(name, ...) \
+  ::ascot::aclnn::Request("aclnnAddAiCpuKernel", #name, executor, {__VA_ARGS__})
