@@ -13,30 +13,71 @@ _WORDS_BF16 = f"{_WORDS} bfloat16"
 _ALL = f"{_FLOATS} bfloat16 {_INTEGERS}"
 
 _COLUMNS = (ARCH_910B, ARCH_310P, ARCH_950)
+_LONG = "int64 uint64"
+_BYTES = "int8 uint8"
+_PRODUCTS = "float16/float16 float32/float32 float32/float16"
+_LONG_PRODUCTS = f"{_PRODUCTS} int64/int64 uint64/uint64"
+_NARROWED = "int8/float16 int8/int16 float16/float32"
+_FROM_LONG = "float32/int64 int32/int64"
+_TO_BYTES = "int8/float16 uint8/float16"
+_QUANTIZED = "int8/int16 uint8/int16"
+
+# A pair is the destination's dtype, then the source's. Complex and 8-bit floats are left out.
 _INSTRUCTIONS = {
     "add sub max min": (_ARITHMETIC, _ARITHMETIC, _ALL),
-    "mul": (_ARITHMETIC, _ARITHMETIC, f"{_WORDS_BF16} int64 uint64"),
-    "adds maxs mins": (_ARITHMETIC, _ARITHMETIC, f"{_ARITHMETIC} bfloat16 int8 uint8 int64 uint64"),
-    "muls": (_ARITHMETIC, _ARITHMETIC, f"{_ARITHMETIC} bfloat16 int64 uint64"),
-    "div axpy leaky_relu exp ln sqrt rsqrt reciprocal sign": (_FLOATS, _FLOATS, _FLOATS),
+    "mul": (_ARITHMETIC, _ARITHMETIC, f"{_WORDS_BF16} {_LONG}"),
+    "div": (_FLOATS, _FLOATS, f"{_WORDS} {_LONG}"),
+    "adds maxs mins": (_ARITHMETIC, _ARITHMETIC, f"{_ARITHMETIC} bfloat16 {_BYTES} {_LONG}"),
+    "muls": (_ARITHMETIC, _ARITHMETIC, f"{_ARITHMETIC} bfloat16 {_LONG}"),
+    "subs": ("", "", f"{_ARITHMETIC} bfloat16 {_LONG}"),
+    "divs": ("", "", f"{_FLOATS} {_LONG}"),
+    "ands ors": ("", "", f"{_INT16} {_LONG}"),
+    "leaky_relu exp ln sqrt rsqrt reciprocal": (_FLOATS, _FLOATS, _FLOATS),
     "abs": (_FLOATS, _FLOATS, _SIGNED),
+    "neg": ("", "", _SIGNED),
+    "prelu abs_sub": ("", "", _FLOATS),
+    "mull": ("", "", _INT32),
     "relu": (f"{_FLOATS} int32", f"{_FLOATS} int32", f"{_FLOATS} int32 int64"),
-    "bitwise_and bitwise_or bitwise_not": (_INT16, _INT16, _INTEGERS),
+    "bitwise_and bitwise_or": (f"{_INT16} {_INT32}", _INT16, _INTEGERS),
+    "bitwise_not": (_INT16, _INT16, f"{_INTEGERS} {_FLOATS}"),
     "shift_left shift_right": (f"{_INT16} {_INT32}", "", _INTEGERS),
-    "compare compare_scalar": (f"{_FLOATS} int32", _FLOATS, _ALL),
+    "axpy": (_PRODUCTS, _PRODUCTS, f"{_LONG_PRODUCTS} bfloat16/bfloat16"),
+    "mul_add_dst": (_PRODUCTS, _PRODUCTS, _LONG_PRODUCTS),
+    "fused_mul_add": (_FLOATS, _FLOATS, f"{_FLOATS} bfloat16 {_LONG}"),
+    "fused_mul_add_relu": (_FLOATS, _FLOATS, f"{_FLOATS} {_LONG}"),
+    "add_relu sub_relu": (f"{_FLOATS} int16", f"{_FLOATS} int16", f"{_FLOATS} int16 {_LONG}"),
+    "add_relu_cast sub_relu_cast": (_NARROWED, _NARROWED, f"{_NARROWED} {_FROM_LONG}"),
+    "mul_cast": (_TO_BYTES, _TO_BYTES, f"{_TO_BYTES} {_FROM_LONG}"),
+    "muls_cast": ("", "", "float16/float32"),
+    "exp_sub": ("", "", "float32/float32 float32/float16"),
+    "cast_deq": (f"{_QUANTIZED} float16/int32", _QUANTIZED, f"{_QUANTIZED} float16/int32"),
+    "add_deq_relu": ("float16/int32",) * 3,
+    "truncate": ("", "", f"{_FLOATS} bfloat16"),
+    "compare compare_scalar": (f"{_FLOATS} int32", _FLOATS, f"{_ALL} float64"),
     "select": (_FLOATS, _FLOATS, _ALL),
     "duplicate": (_WORDS_BF16, _WORDS_BF16, _ALL),
     "brcb gather": (_WORDS_BF16, _WORDS, _ALL),
-    "gather_mask": (_WORDS_BF16, _WORDS, _WORDS_BF16),
+    "gatherb": ("uint16 uint32", "", _ALL),
+    "scatter": ("", f"{_FLOATS} uint16 uint32", _ALL),
+    "bilinear_interpolation": ("float16",) * 3,
+    "gather_mask": (_WORDS_BF16, _WORDS, f"{_WORDS_BF16} {_BYTES}"),
     "create_vec_index": (_ARITHMETIC, _ARITHMETIC, _SIGNED),
-    "transpose": (f"float16 {_INT16}", f"float16 {_INT16}", f"float16 {_INT16}"),
-    "block_reduce_sum": (_FLOATS, _FLOATS, _FLOATS),
-    "whole_reduce_sum reduce_sum": (_FLOATS, _FLOATS, f"{_FLOATS} {_INT32}"),
-    "whole_reduce_max whole_reduce_min reduce_max reduce_min": (_FLOATS, _FLOATS, _WORDS),
-    "copy": (_WORDS_BF16, "", _WORDS_BF16),
+    "transpose trans_data_to_5hd": (*[f"{_WORDS} {_BYTES}"] * 2, f"{_WORDS_BF16} {_BYTES}"),
+    "interleave de_interleave": ("", "", _ALL),
+    "block_reduce_sum block_reduce_max block_reduce_min reduce_data_block": (_FLOATS,) * 3,
+    "pair_reduce_sum reduce_pair_elem": (_FLOATS,) * 3,
+    "whole_reduce_sum repeat_reduce_sum": (_FLOATS, _FLOATS, f"{_FLOATS} {_INT32}"),
+    "whole_reduce_max whole_reduce_min reduce_repeat": (_FLOATS, _FLOATS, _WORDS),
+    "reduce_sum": (_FLOATS, _FLOATS, f"{_FLOATS} {_LONG}"),
+    "reduce_max reduce_min": (_FLOATS, _FLOATS, f"{_WORDS} {_LONG}"),
+    "get_acc_val sort32 mrg_sort sort concat extract": (_FLOATS, "", _FLOATS),
+    "get_reduce_max_min_count": (_FLOATS, _FLOATS, ""),
+    "get_sort_len get_sort_offset": (_FLOATS,) * 3,
+    "rp_sort16 mrg_sort4 proposal_concat proposal_extract": ("", _FLOATS, ""),
+    "scalar_cast": ("float16 int32",) * 3,
+    "copy": (_WORDS_BF16, "", _ALL),
     "data_copy": (f"{_ALL} float64", f"{_FLOATS} {_INTEGERS} float64", f"{_ALL} float64"),
     "data_copy_pad": (f"{_ALL} float64", "", f"{_ALL} float64"),
-    "philox_random": ("", "", f"float32 {_INT32}"),
 }
 
 DTYPES: dict[Architecture, dict[str, tuple[str, ...]]] = {
@@ -48,25 +89,18 @@ DTYPES: dict[Architecture, dict[str, tuple[str, ...]]] = {
     for column, architecture in enumerate(_COLUMNS)
 }
 
-# The chip has these for more dtypes than the table above.
-PARTLY_MODELLED = {
-    ARCH_950: {
-        "div",
-        "axpy",
-        "reciprocal",
-        "bitwise_not",
-        "copy",
-        "gather_mask",
-        "compare",
-        "compare_scalar",
-    }
-    | {"whole_reduce_sum", "reduce_sum", "reduce_max", "reduce_min"}
-}
-
 _DIRECTED = "FLOOR CEIL ROUND TRUNC"
 _FIVE = f"RINT {_DIRECTED}"
 _CASTS = {
     "int8 uint8 > float16": ("NONE", "NONE", "NONE"),
+    "int4 > float16": ("NONE", "", "NONE"),
+    "int4 > int16 bfloat16": ("", "", "NONE"),
+    "int16 > int4": ("", "", "NONE"),
+    "float16 > int4": (f"NONE {_FIVE}", "NONE", _FIVE),
+    "int32 > float16": (f"NONE {_FIVE} ODD",) * 3,  # The page says that the mode is ignored.
+    "int64 > float64": ("", "", _FIVE),
+    "float64 > bfloat16 float32": ("", "", _FIVE),
+    "float64 > int32 int64": ("", "", "TRUNC"),
     "int16 > float16": (f"NONE {_FIVE}", "NONE", _FIVE),
     "int16 bfloat16 > float32": ("NONE", "", "NONE"),
     "float16 > float32": ("NONE", "NONE", "NONE"),
@@ -103,3 +137,10 @@ CASTS: dict[Architecture, dict[tuple[str, str], tuple[str, ...]]] = {
     }
     for column, architecture in enumerate(_COLUMNS)
 }
+
+# A 950's implementation also takes CAST_NONE for these, as CAST_RINT.
+UNLISTED_NONE_ON_A_950 = [
+    ("int16", "float16"),
+    ("int32", "float32"),
+    *(("float16", target) for target in ("int4", "int8", "uint8")),
+]

@@ -51,7 +51,7 @@ from ascot.asc.params import (
     GatherMaskParams,
     UnaryRepeatParams,
 )
-from ascot.asc.printing import dump_tensor, printf
+from ascot.asc.printing import dump_acc_chk_point, dump_tensor, printf
 from ascot.asc.structs import Field, Struct, StructField
 from ascot.asc.vector import *  # noqa: F403
 
@@ -89,6 +89,7 @@ __all__ = [
     "UnaryRepeatParams",
     "adv",
     "bfloat16",
+    "dump_acc_chk_point",
     "dump_tensor",
     "float16",
     "float32",

@@ -51,3 +51,13 @@ def dump_tensor(tensor: GlobalTensor | LocalTensor, desc: int, dump_size: int) -
     else:
         shown._bytes = count * shown.dtype.bits // 8
     print(f"core {core.index}, desc {desc}: {shown}")
+
+
+@handwritten("DumpAccChkPoint")
+def dump_acc_chk_point(
+    tensor: GlobalTensor | LocalTensor, index: int, count_off: int, dump_size: int
+) -> None:
+    """Print `dump_size` elements from element `count_off` on, under the number `index`."""
+    if not isinstance(tensor, GlobalTensor):
+        instance(current(), "tensor", tensor, LocalTensor)
+    dump_tensor(tensor[count_off:], index, dump_size)

@@ -64,9 +64,7 @@ class Core(_machine.Core):
         site = self.site
         if not (self.allows(kind, site) or self.allows(narrower, site)):
             name = narrower or kind
-            how = (
-                f"To go on: --allow {name}, or a comment `ascot: allow {name}` on the line."
-            )
+            how = f"To go on: --allow {name}, or a comment `ascot: allow {name}` on the line."
             self.fail(kind, message, f"{fix}\n{how}".lstrip())
         if (kind, site) not in self.grid.warned:
             self._add_warning(self._finding(kind, site, message, fix, True))

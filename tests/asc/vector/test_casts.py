@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from helpers.documented import CASTS
+from helpers.documented import CASTS, UNLISTED_NONE_ON_A_950
 from helpers.kernels import assert_same, findings, in_ub, ub
 
 from ascot import asc
@@ -13,6 +13,7 @@ from ascot.sim.soc import ARCH_950
 
 # significant bits, least normal exponent, greatest exponent
 FORMATS = {"float16": (11, -14, 15), "bfloat16": (8, -126, 127), "float32": (24, -126, 127)}
+FORMATS["float64"] = 53, -1022, 1023
 ROUNDINGS = {
     "CAST_NONE": round,
     "CAST_RINT": round,
@@ -55,9 +56,15 @@ def values(dtype):
     return array
 
 
-@pytest.mark.parametrize(("source", "target"), CASTS[ARCH_950])
+@pytest.mark.parametrize(
+    ("source", "target"), [pair for pair in CASTS[ARCH_950] if "int4" not in pair]
+)
 def test_cast(source, target):
     modes = CASTS[ARCH_950][source, target]
+    if (source, target) == ("int32", "float16"):
+        modes = ("CAST_NONE",)
+    if (source, target) in UNLISTED_NONE_ON_A_950:
+        modes += ("CAST_NONE",)
     source, target = asc.DataType(source), asc.DataType(target)
     src = values(source)
 

@@ -4,6 +4,7 @@ import itertools
 import math
 import operator
 from collections import namedtuple
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -84,6 +85,8 @@ def extreme(choose):
 
 
 def divide(a, b):
+    if isinstance(b, int):
+        return math.trunc(Fraction(a, b)) if b else -1
     return a / b if b else a * math.copysign(math.inf, b)
 
 
@@ -106,7 +109,7 @@ WITH_SCALAR = {
     "muls": operator.mul,
     "maxs": extreme(max),
     "mins": extreme(min),
-    "leaky_relu": lambda x, slope: x * slope if x < 0 else x,
+    "leaky_relu": lambda x, slope: x * slope if math.copysign(1, x) < 0 else x,
 }
 UNARY = {
     "abs": abs,
@@ -134,6 +137,7 @@ def flushing(model, dtype):
 def draw_dtype(data, name, extent):
     """The 950 has the most dtypes. Only the count form takes the 8- and 64-bit ones."""
     dtypes = map(asc.DataType, DTYPES[find_soc("ascend950").architecture][name])
+    dtypes = [d for d in dtypes if d.integral or name != "bitwise_not"]
     return data.draw(
         st.sampled_from([d for d in dtypes if isinstance(extent, int) or d.size in (2, 4)])
     )
@@ -147,7 +151,7 @@ def test_arithmetic(name, data, extent, seed):
     dst, *sources = (sample(dtype, seed + i) for i in range(3 if name in BINARY else 2))
     scalars = [number(dst[0])] if name in WITH_SCALAR else []
     expected, model = dst.copy(), (BINARY | WITH_SCALAR | UNARY)[name]
-    if name in FLUSHED_ON_A_950:
+    if name in FLUSHED_ON_A_950 and not dtype.integral:
         model = flushing(model, dtype)
     for _, to, *places in walk(extent, *[dtype.size] * (1 + len(sources))):
         values = [number(source[at]) for source, at in zip(sources, places, strict=True)]

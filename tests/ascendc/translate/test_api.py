@@ -65,6 +65,8 @@ def arithmetic(x, out):
     asc.rsqrt(a[4 * N :], a, N)
     asc.reciprocal(a[5 * N :], a, N)
     asc.relu(c, c, N)
+    asc.adds(c, c, asc.get_sub_block_idx() + asc.get_sub_block_num() + asc.get_task_ratio(), N)
+    asc.dump_acc_chk_point(c, 1, 8, asc.get_data_block_size_in_bytes())
     finish(out, a)
 
 

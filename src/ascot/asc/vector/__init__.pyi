@@ -90,6 +90,7 @@ __all__ = [
     "copy",
     "count_bits_cnt_same_as_sign_bit",
     "create_vec_index",
+    "data_cache_preload",
     "de_interleave",
     "div",
     "divs",
@@ -105,7 +106,9 @@ __all__ = [
     "get_acc_val",
     "get_cmp_mask",
     "get_data_block_size_in_bytes",
+    "get_icache_preload_status",
     "get_mrg_sort_result",
+    "get_program_counter",
     "get_reduce_max_min_count",
     "get_saturation_flag",
     "get_sort_len",
@@ -114,12 +117,15 @@ __all__ = [
     "get_sub_block_num",
     "get_system_cycle",
     "get_task_ratio",
+    "icache_preload",
     "init_soc_state",
     "interleave",
     "leaky_relu",
     "ln",
     "max",
     "maxs",
+    "metrics_prof_start",
+    "metrics_prof_stop",
     "min",
     "mins",
     "mrg_sort",
@@ -134,6 +140,7 @@ __all__ = [
     "ors",
     "pair_reduce_sum",
     "prelu",
+    "print_time_stamp",
     "proposal_concat",
     "proposal_extract",
     "reciprocal",
@@ -171,6 +178,7 @@ __all__ = [
     "subs",
     "trans_data_to_5hd",
     "transpose",
+    "trap",
     "truncate",
     "whole_reduce_max",
     "whole_reduce_min",
@@ -326,6 +334,18 @@ def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1_scalar: Number, cmp
 @overload
 def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1_scalar: Number, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
     'Set bit i of `dst` to whether src0[i] and the scalar are so related.'
+@overload
+def compare_scalar(dst: LocalTensor, src0: Number, src1: LocalTensor, cmp_mode: CMPMODE, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'Set bit i of `dst` to whether src0[i] and the scalar are so related.'
+@overload
+def compare_scalar(dst: LocalTensor, src0: Number, src1: LocalTensor, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'Set bit i of `dst` to whether src0[i] and the scalar are so related.'
+@overload
+def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'Set bit i of `dst` to whether src0[i] and the scalar are so related.'
+@overload
+def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    'Set bit i of `dst` to whether src0[i] and the scalar are so related.'
 
 def concat(dst: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeat_time: int) -> None:
     'Prepare 16 scores a repeat for `sort`, which on these chips takes them as they are.'
@@ -346,6 +366,9 @@ def create_vec_index(dst: LocalTensor, first_value: Number, count: int) -> None:
 @overload
 def create_vec_index(dst: LocalTensor, first_value: Number, mask: int | Sequence[int], repeat_times: int, dst_block_stride: int = 1, dst_repeat_stride: int = 8) -> None:
     'dst[i] = first_value + i, where i counts the masked lanes too.'
+
+def data_cache_preload(src: GlobalTensor, cache_offset: int) -> None:
+    'Fetch the cache line at byte `cache_offset` of `src` early.'
 
 @overload
 def de_interleave(dst0: LocalTensor, dst1: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
@@ -443,8 +466,14 @@ def get_acc_val(dtype: DataType) -> Any:
 def get_cmp_mask(dst: LocalTensor) -> None:
     'Store the 16 bytes of the compare register.'
 
+def get_icache_preload_status() -> int:
+    'Return 0, which says that `icache_preload` has finished.'
+
 def get_mrg_sort_result() -> tuple[int, int, int, int]:
     'Return how many items the last merge took from each of its four lists.'
+
+def get_program_counter() -> int:
+    'Return a number that stands for the place of the call. Here it is the source line.'
 
 def get_reduce_max_min_count(dtype: DataType) -> tuple[Any, Any]:
     'Return the extreme over all repeats of the last reduction, and the bits of its index.'
@@ -452,14 +481,17 @@ def get_reduce_max_min_count(dtype: DataType) -> tuple[Any, Any]:
 def get_saturation_flag(mode: SaturationMode) -> bool:
     'Return what `set_saturation_flag` last chose for `mode`.'
 
-def get_sort_len(elem_count: int, dtype: DataType) -> int:
+def get_sort_len(elem_count: int, dtype: DataType = ...) -> int:
     'Return how many elements of `dtype` hold this many sorted items.'
 
-def get_sort_offset(elem_offset: int, dtype: DataType) -> int:
+def get_sort_offset(elem_offset: int, dtype: DataType = ...) -> int:
     'Return the element of `dtype` at which the sorted item with this number starts.'
 
 def get_system_cycle() -> int:
     'Return a number that grows by one with each call. It is not a time: use `ascot profile`.'
+
+def icache_preload(pre_fetch_len: int) -> None:
+    "Fetch the kernel's next instructions early, in units of 2 KB."
 
 def init_soc_state() -> None:
     'Put the mask, the atomic mode and the other modes back to how a kernel starts.'
@@ -469,10 +501,10 @@ def interleave(dst0: LocalTensor, dst1: LocalTensor, src0: LocalTensor, src1: Lo
 
 @overload
 def leaky_relu(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int, is_set_mask: bool = True) -> None:
-    'dst = src * scalar where src < 0, and src elsewhere.'
+    'dst = src * scalar where src < 0 or src is -0, and src elsewhere.'
 @overload
 def leaky_relu(dst: LocalTensor, src: LocalTensor, scalar: Number, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True) -> None:
-    'dst = src * scalar where src < 0, and src elsewhere.'
+    'dst = src * scalar where src < 0 or src is -0, and src elsewhere.'
 
 @overload
 def ln(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True, config: LnConfig = LnConfig()) -> None:
@@ -506,6 +538,12 @@ def maxs(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_
 @overload
 def maxs(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
     'dst = the greater of src and scalar. NaN wins, and -0 is less than +0.'
+
+def metrics_prof_start() -> None:
+    "Tell Huawei's profiler to start. `ascot profile` always covers the whole kernel."
+
+def metrics_prof_stop() -> None:
+    "Tell Huawei's profiler to stop."
 
 @overload
 def min(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
@@ -587,11 +625,14 @@ def muls(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Seq
     'dst = src * scalar.'
 
 @overload
-def muls_cast(dst: LocalTensor, src: LocalTensor, scalar: Number, count: int) -> None:
-    'dst = src * scalar, cast with CAST_ROUND.'
+def muls_cast(dst: LocalTensor, src0: LocalTensor, src1: Number, count: int, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src0 * src1, cast with CAST_ROUND. One of the two is a scalar, as in `muls`.'
 @overload
-def muls_cast(dst: LocalTensor, scalar: Number, src: LocalTensor, count: int) -> None:
-    'dst = src * scalar, cast with CAST_ROUND.'
+def muls_cast(dst: LocalTensor, src0: Number, src1: LocalTensor, count: int, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src0 * src1, cast with CAST_ROUND. One of the two is a scalar, as in `muls`.'
+@overload
+def muls_cast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, config: BinaryConfig = BinaryConfig()) -> None:
+    'dst = src0 * src1, cast with CAST_ROUND. One of the two is a scalar, as in `muls`.'
 
 def neg(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     'dst = -src.'
@@ -621,6 +662,9 @@ def pair_reduce_sum(dst: LocalTensor, src: LocalTensor, repeat_time: int, mask: 
 def prelu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
     'dst = src0 * src1 where src0 < 0, and src0 elsewhere.'
 
+def print_time_stamp(desc_id: int) -> None:
+    "Print a chip's clock, in a build that asks for it. `ascot profile --trace` shows times here."
+
 def proposal_concat(dst: LocalTensor, src: LocalTensor, repeat_time: int, mode_number: int) -> None:
     'In each repeat, store 16 elements in field `mode_number` of 16 region proposals.'
 
@@ -629,10 +673,10 @@ def proposal_extract(dst: LocalTensor, src: LocalTensor, repeat_time: int, mode_
 
 @overload
 def reciprocal(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True, config: ReciprocalConfig = ReciprocalConfig()) -> None:
-    'dst = 1 / src.'
+    "dst = 1 / src. A 910B's result is less exact, so Huawei advises `div`."
 @overload
 def reciprocal(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: ReciprocalConfig = ReciprocalConfig()) -> None:
-    'dst = 1 / src.'
+    "dst = 1 / src. A 910B's result is less exact, so Huawei advises `div`."
 
 def reduce_data_block(reduce_type: ReduceType, dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_time: int, dst_rep_stride: int, src_blk_stride: int, src_rep_stride: int, is_set_mask: bool = True) -> None:
     "Reduce each 32-byte block. This is CANN 9's name for the three `block_reduce` calls."
@@ -682,10 +726,10 @@ def rp_sort16(dst: LocalTensor, src: LocalTensor, repeat_time: int) -> None:
 
 @overload
 def rsqrt(dst: LocalTensor, src: LocalTensor, count: int, is_set_mask: bool = True, config: RsqrtConfig = RsqrtConfig()) -> None:
-    'dst = 1 / sqrt(src).'
+    "dst = 1 / sqrt(src). A 910B's result is less exact, so Huawei advises `sqrt` and `div`."
 @overload
 def rsqrt(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, config: RsqrtConfig = RsqrtConfig()) -> None:
-    'dst = 1 / sqrt(src).'
+    "dst = 1 / sqrt(src). A 910B's result is less exact, so Huawei advises `sqrt` and `div`."
 
 def scalar_cast(value_in: Number, dtype: DataType, round_mode: RoundMode) -> Any:
     'Convert a float32: to float16 with CAST_ODD, or to int32 with ROUND, CEIL, FLOOR or RINT.'
@@ -717,6 +761,18 @@ def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: Num
     "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
 @overload
 def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: Number, sel_mode: SelMode, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
+    "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
+@overload
+def select(dst: LocalTensor, sel_mask: LocalTensor, src0: Number, src1: LocalTensor, sel_mode: SelMode, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
+@overload
+def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor, sel_mode: SelMode, config: BinaryConfig, count: int, is_set_mask: bool = True) -> None:
+    "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
+@overload
+def select(dst: LocalTensor, sel_mask: LocalTensor, src0: Number, src1: LocalTensor, sel_mode: SelMode, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+    "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
+@overload
+def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor, sel_mode: SelMode, config: BinaryConfig, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
     "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
 @overload
 def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: BinaryRepeatParams) -> None:
@@ -843,6 +899,9 @@ def transpose(dst: LocalTensor, src: LocalTensor) -> None:
 @overload
 def transpose(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, params: TransposeParamsExt) -> None:
     'Transpose a 16 by 16 matrix of 16-bit elements, or change between NCHW and NHWC.'
+
+def trap() -> None:
+    'Stop the launch with an error at this line.'
 
 def truncate(dst: LocalTensor, src: LocalTensor, count: int, round_mode: RoundMode) -> None:
     'Round to whole numbers of the same dtype, with RINT, FLOOR, CEIL, ROUND or TRUNC.'

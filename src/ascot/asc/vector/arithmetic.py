@@ -120,8 +120,8 @@ def min(a: Array, b: Array) -> Any:
 
 @lanewise("LeakyRelu", WITH_SCALAR, dtypes=by_chip(FLOATS))
 def leaky_relu(x: Array, slope: Any) -> Any:
-    """dst = src * scalar where src < 0, and src elsewhere."""
-    return np.where(x < 0, x * slope, x)
+    """dst = src * scalar where src < 0 or src is -0, and src elsewhere."""
+    return np.where(np.signbit(x), x * slope, x)
 
 
 @lanewise("Abs", UNARY, dtypes=by_chip(FLOATS, a950=f"{BASIC} int8 int64"))
@@ -150,7 +150,7 @@ def sqrt(x: Array) -> Any:
 
 @lanewise("Rsqrt", configurable(UNARY, RsqrtConfig), dtypes=by_chip(FLOATS))
 def rsqrt(x: Array) -> Any:
-    """dst = 1 / sqrt(src)."""
+    """dst = 1 / sqrt(src). A 910B's result is less exact, so Huawei advises `sqrt` and `div`."""
     return _in_float64(lambda wide: 1 / np.sqrt(wide), x)
 
 
@@ -158,7 +158,7 @@ def rsqrt(x: Array) -> Any:
     "Reciprocal", configurable(UNARY, ReciprocalConfig), dtypes=by_chip(FLOATS), partly=[ARCH_950]
 )
 def reciprocal(x: Array) -> Any:
-    """dst = 1 / src."""
+    """dst = 1 / src. A 910B's result is less exact, so Huawei advises `div`."""
     return np.reciprocal(x)
 
 

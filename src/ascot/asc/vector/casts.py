@@ -156,6 +156,8 @@ def half_scale(core: Core, call: Instruction) -> Any:
     scale = core.registers.get(DEQ_SCALE)
     if isinstance(scale, np.float16):
         return scale
+    if scale is None and core.architecture is ARCH_950:  # whose kernels start with a scale of 1
+        return 1
     core.fail_or_allow(
         "uninitialized",
         f"{call.api} from int32 to float16 multiplies by a scale, and the kernel has set none.",
@@ -166,6 +168,7 @@ def half_scale(core: Core, call: Instruction) -> Any:
 
 DEQ_SCALE = "dequantization scale"
 _CONVERT, _WRAP, _SCALE = Operation(converted), Operation(_low_bits), Operation(scaled_to_half)
+_WHOLE = Operation(lambda x, mode: _to_float(x + x.dtype.type(0), x.dtype, mode))
 
 
 def _packed(core: Core, lanes: Lanes, operand: int, tensor: LocalTensor, writes: bool) -> Operand:
@@ -237,8 +240,9 @@ def cast(
 ) -> None:
     """Convert `src` to dst's dtype. Integers saturate and take NaN as 0; floats overflow to inf.
 
-    A repeat has as many lanes as fit the wider dtype. float32 to float32 rounds to whole numbers.
-    int32 to float16 multiplies by the scale of `set_deq_scale`, and ignores the mode.
+    A repeat has as many lanes as fit the wider dtype. float32 to float32 rounds to whole numbers,
+    and on a 910B turns -0 into +0. int32 to float16 multiplies by the scale of `set_deq_scale`, and
+    ignores the mode. A 950's page leaves out NONE where it would round, but its code has it.
     """
     source, target = src.dtype, dst.dtype
     _require_cast(core, source, target, round_mode)
@@ -252,6 +256,8 @@ def cast(
             _to_int4(core, lanes, dst, src, round_mode)
     elif source is int32 and target is float16:
         apply(core, call, _SCALE, lanes, dst, (src,), [half_scale(core, call)])
+    elif source is target and core.architecture is ARCH_910B:
+        apply(core, call, _WHOLE, lanes, dst, (src,), (round_mode,))
     else:
         operation = _WRAP if target.integral and WRAPPING_CASTS in core.modes else _CONVERT
         apply(core, call, operation, lanes, dst, (src,), (target.numpy, round_mode))

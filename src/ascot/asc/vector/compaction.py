@@ -24,9 +24,8 @@ from ascot.asc.params import UINT32, GatherMaskParams, checked
 from ascot.asc.registry import WORDS, by_chip
 from ascot.asc.vector.comparisons import unpack
 from ascot.asc.vector.elementwise import DST, SRC0
-from ascot.asc.vector.lanes import (
-    MAX_LANES,
-)
+from ascot.asc.vector.lanes import MAX_LANES
+from ascot.asc.vector.masks import COUNTER_MODE
 from ascot.asc.vector.operands import Operand, forbid_overlap
 from ascot.asc.vector.patterns import Pattern, dense, scattered, strided
 from ascot.base.arrays import Array
@@ -94,8 +93,10 @@ def gather_mask(
     """Pack the elements of `src0` that the pattern keeps into `dst`, and return their number.
 
     The pattern is a tensor of bits or a number from 1 to 7. A repeat covers 256 bytes, or with
-    `reduce_mode`, `mask` elements (on a 310P, `mask` is then the total).
+    `reduce_mode`, `mask` elements (on a 310P, `mask` is then the total). The call leaves the mask
+    register in its normal mode.
     """
+    core.clear_mode(COUNTER_MODE)
     size = dst.dtype.size
     block_stride, repeats, repeat_stride, pattern_stride = checked(core, params)
     width = row = REPEAT_BYTES // size

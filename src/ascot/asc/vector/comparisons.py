@@ -7,15 +7,24 @@ from typing import Any
 import numpy as np
 
 from ascot.asc.declare import Bits, Choice, Form, Group, Instruction, Scalar, Struct, instruction
-from ascot.asc.dtypes import int32, uint8
+from ascot.asc.dtypes import DataType, int32, uint8
 from ascot.asc.enums import CMPMODE
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import BinaryRepeatParams
 from ascot.asc.registry import ALL, FLOATS, by_chip
 from ascot.asc.vector.elementwise import BINARY_REPEATS, DST, SRC, SRC0, SRC1, UNARY_REPEATS
-from ascot.asc.vector.lanes import COUNT, LANE_MASK, SET_MASK, Lanes, masked_lanes, strides_reader
-from ascot.asc.vector.operands import Operand, check_overlap
+from ascot.asc.vector.lanes import (
+    COUNT,
+    COUNT_OR_REGISTER,
+    LANE_MASK,
+    SET_MASK,
+    Lanes,
+    masked_lanes,
+    strides_reader,
+)
+from ascot.asc.vector.operands import Operand
 from ascot.asc.vector.patterns import dense
+from ascot.asc.vector.scalar_operands import CONFIG, BinaryConfig, check_overlaps, read_sides
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
@@ -42,9 +51,11 @@ def unpack(octets: Array) -> Array:
     return np.unpackbits(octets, bitorder="little").view(bool)
 
 
-def _whole_repeats(core: Core, name: str, lanes: Lanes) -> Lanes:
+def _compared_lanes(core: Core, name: str, lanes: Lanes) -> Lanes:
     if lanes.strides:
         return lanes.unmasked()
+    if core.architecture is ARCH_950:
+        return lanes
     kept = lanes.total - lanes.total % lanes.width
     if kept != lanes.total:
         core.warn(
@@ -66,41 +77,42 @@ def _relation(core: Core, mode: CMPMODE, a: Array, b: Any) -> Array:
 def _compare(
     core: Core,
     call: Instruction,
+    T: DataType,
     lanes: Lanes,
     dst: LocalTensor | None,
-    src0: LocalTensor,
+    src0: Any,
     src1: LocalTensor | None,
     src1_scalar: Any,
     cmp_mode: CMPMODE,
+    config: BinaryConfig | None,
 ) -> None:
-    dtype, asked = src0.dtype, lanes
-    if dtype is int32 and cmp_mode is not CMPMODE.EQ and core.architecture is not ARCH_950:
+    if T is int32 and cmp_mode is not CMPMODE.EQ and core.architecture is not ARCH_950:
         message = f"The {core.soc.family} compares int32 only with EQ, not with {cmp_mode.name}."
         fix = f"{api('cast')} to float32, or use {api('mins')} and {api('maxs')}."
         core.fail("unsupported", message, fix)
-    lanes = _whole_repeats(core, call.api, asked)
+    if dst is None and T.name not in FLOATS.split():
+        core.fail("unsupported", f"{call.api} with no dst takes float16 and float32, not {T}.")
+    asked, lanes = lanes, _compared_lanes(core, call.api, lanes)
     if not lanes.total:
         return
     call.issue(core, lanes.repeats)
-    sources = (src0,) if src1 is None else (src0, src1)
-    inputs = [Operand(core, src, lanes.pattern(i, dtype.size)) for i, src in enumerate(sources, 1)]
-    arbitrary = np.zeros(lanes.total, bool)
+    sides = src0, src1_scalar if src1 is None else src1
+    left, right = inputs = read_sides(core, lanes, sides, config)
+    holds, arbitrary = np.zeros((2, lanes.repeats * lanes.width), bool)
     # Only a 950 honours the mask where there is a dst.
     if asked.strides and (core.architecture is ARCH_950 or dst is None):
         arbitrary[:] = True
         arbitrary[asked.positions()] = False
-    for operand in inputs:
-        arbitrary |= operand.marks != 0
-    other = src1_scalar if src1 is None else inputs[1].values
-    bits = pack(_relation(core, cmp_mode, inputs[0].values, other)), pack(arbitrary)
+    arbitrary[: lanes.total] |= (left.marks | right.marks) != 0
+    holds[: lanes.total] = _relation(core, cmp_mode, left.values, right.values)
+    bits = pack(holds), pack(arbitrary)
     if dst is None:
         register = np.zeros((2, _REGISTER_BYTES), np.uint8)
         register[:, : lanes.width // 8] = [each[-lanes.width // 8 :] for each in bits]
         core.registers[_COMPARE_REGISTER] = tuple(register)
         return
-    output = Operand(core, dst, dense(lanes.total // 8, lanes.width // 8), writes=True)
-    for operand in inputs:
-        check_overlap(core, output, operand, shrinks=True)
+    output = Operand(core, dst, dense(holds.size // 8, lanes.width // 8), True)
+    check_overlaps(core, output, inputs, shrinks=True)
     output.store(*bits)
 
 
@@ -117,6 +129,7 @@ _ONE_REPEAT = Group(
 _RESULT, _RELATION = Bits("dst", "U"), Choice("cmp_mode", CMPMODE)
 _COMPARED = by_chip(f"{FLOATS} int32", FLOATS, f"{ALL} float64")
 _SOURCE_TYPE_FIRST = ["T, U, is_set_mask"]
+FLEXIBLE = ["class D = void, class E = void, is_set_mask, config, T, U"]
 
 compare = instruction(
     "Compare",
@@ -127,7 +140,8 @@ compare = instruction(
     name="compare",
     doc="""Set bit i of `dst` to whether src0[i] and src1[i] are so related.
 
-    With a NaN no relation holds, except for NE on a 950. Only whole repeats are compared.
+    With a NaN no relation holds, except for NE on a 950. A count that ends inside a repeat is
+    rounded down. A 950 compares that part too, against its page, and clears the other bits.
     The form with no `dst` compares one repeat, and leaves its bits in the compare register.
     """,
 )(_compare)
@@ -138,12 +152,18 @@ compare_scalar = instruction(
     Form(
         _RESULT, SRC0, Scalar("src1_scalar"), _RELATION, UNARY_REPEATS, template=_SOURCE_TYPE_FIRST
     ),
+    *(
+        Form(_RESULT, left, SRC1, _RELATION, extent, CONFIG, template=FLEXIBLE, chips=[ARCH_950])
+        for left in (Scalar("src0"), SRC0)
+        for extent in (COUNT_OR_REGISTER, UNARY_REPEATS)
+    ),
     dtypes=_COMPARED,
     aliases=["Compares"],
     name="compare_scalar",
     doc="""Set bit i of `dst` to whether src0[i] and the scalar are so related.
 
-    With a NaN no relation holds, except for NE on a 950. Only whole repeats are compared.
+    NaN and the count are treated as in `compare`. A 950 also takes the scalar on the left, or from
+    the first element of the tensor that `config` names.
     """,
 )(_compare)
 

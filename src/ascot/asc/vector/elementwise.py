@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascot.asc.declare import Form, Instruction, Local, Scalar, Struct, instruction
+from ascot.asc.dtypes import DataType
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import BinaryRepeatParams, UnaryRepeatParams
 from ascot.asc.vector.lanes import COUNT, COUNT_OR_REGISTER, PLAIN_COUNT, Lanes, repeats
@@ -63,12 +64,12 @@ def lanewise(
     trace: Callable[..., Array] | None = None,
     accumulates: bool = False,
     reads_dst: bool = False,
-    converts: bool = False,
+    last: Callable[[Core, DataType], Any] | None = None,
     **declaration: Any,
 ) -> Callable[[Callable[..., Any]], Callable[..., None]]:
     """Declare a lane-wise instruction above a NumPy function of its sources and its scalar.
 
-    One that `converts` is given dst's NumPy dtype last.
+    If `last` is given, it makes one more argument from the core and dst's dtype.
     """
 
     def declare(compute: Callable[..., Any]) -> Callable[..., None]:
@@ -88,8 +89,8 @@ def lanewise(
         ) -> None:
             operation = flushing if config and flushes_subnormals(core, config) else plain
             scalars: tuple[Any, ...] = () if scalar is None else (scalar,)
-            if converts:
-                scalars += (dst.dtype.numpy,)
+            if last:
+                scalars += (last(core, dst.dtype),)
             apply(
                 core, call, operation, lanes, dst, (src0, src1) if src is None else (src,), scalars
             )

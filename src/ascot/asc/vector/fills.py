@@ -13,6 +13,7 @@ from ascot.asc.vector.lanes import (
     COUNT,
     COUNT_OR_REGISTER,
     LANE_MASK,
+    MAX_LANES,
     PLAIN_COUNT,
     SET_MASK,
     Lanes,
@@ -95,8 +96,22 @@ def create_vec_index(
     Form(DST, SRC, COUNT_OR_REGISTER, chips=[ARCH_950]),
     dtypes=by_chip(f"{WORDS} bfloat16", "", ALL),
 )
-def copy(core: Core, call: Instruction, lanes: Lanes, dst: LocalTensor, src: LocalTensor) -> None:
-    """Copy the lanes within UB."""
+def copy(
+    core: Core,
+    call: Instruction,
+    lanes: Lanes,
+    dst: LocalTensor,
+    src: LocalTensor,
+    repeat_time: int,
+) -> None:
+    """Copy the lanes within UB.
+
+    In the counter mode, unlike in other calls, the mask is the number of elements in each repeat.
+    """
+    if lanes.counted and lanes.total:
+        times = integer(core, api("repeat_time"), repeat_time, 0, UINT8)
+        total = integer(core, "The number of elements", lanes.total * times, 0, MAX_LANES)
+        lanes = Lanes(total, lanes.total, times, (1 << lanes.total) - 1, lanes.strides)
     apply(core, call, COPY, lanes, dst, (src,))
 
 

@@ -1,14 +1,17 @@
 """Instructions that do two or three steps in one.
 
-A product that is added to something is not rounded first. Where the dtypes differ, a repeat has as
-many lanes as fit the wider one.
+On a 910B and a 310P, a product is rounded to dst's dtype before it is added, as Huawei's
+table of edge values shows. A 950 rounds only the sum. Where the dtypes differ, a repeat has as many
+lanes as fit the wider one.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ascot.asc.declare import Form, Instruction, Local, Scalar, instruction, per_lane, per_repeat
+from ascot.asc.dtypes import DataType
 from ascot.asc.enums import RoundMode
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.registry import FLOATS, INT32, by_chip
@@ -26,8 +29,14 @@ from ascot.asc.vector.elementwise import (
 )
 from ascot.asc.vector.lanes import COUNT, PLAIN_COUNT, Lanes
 from ascot.asc.vector.operands import Operand, forbid_overlap
+from ascot.asc.vector.precision import settled
+from ascot.asc.vector.scalar_operands import CONFIG, BinaryConfig, flexibly
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
+from ascot.sim.soc import ARCH_950
+
+MultiplyAdd = Callable[[Array, Any, Array], Array]
+Convert = Callable[[Array], Array]
 
 _LONG = "int64 uint64"
 _PRODUCTS = "float16/float16 float32/float32 float32/float16"
@@ -38,13 +47,29 @@ _FROM_INT64 = "float32/int64 int32/int64"
 _RECTIFIED_CASTS = by_chip(_NARROWED, a950=f"{_NARROWED} {_FROM_INT64}")
 # Three tensors cannot be read in one cycle.
 _THREE_READS = per_repeat(2)
+_DEDUCED_LAST = ["class D = void, class E = void, config, T, U"]
 _AXPY = DST, Local("src", "U"), Scalar("scalar", "U")
 
 
-def _multiply_add(a: Array, b: Any, c: Array) -> Any:
-    if c.dtype.kind in "iu":
-        return a * b + c
-    return (a.astype(np.float64) * np.float64(b) + c.astype(np.float64)).astype(c.dtype)
+def _multiply_add(core: Core, dtype: DataType) -> MultiplyAdd:
+    def compute(a: Array, b: Any, c: Array) -> Any:
+        if dtype.integral:
+            return a * b + c
+        product = a.astype(np.float64) * np.float64(b)
+        if core.architecture is not ARCH_950:
+            return settled(core, product.astype(c.dtype)) + c
+        return (product + c.astype(np.float64)).astype(c.dtype)
+
+    return compute
+
+
+def _narrowing(core: Core, dtype: DataType) -> Convert:
+    return lambda x: converted(x, dtype.numpy, RoundMode.CAST_RINT)
+
+
+def _widened(x: Array) -> Array:
+    """A sum of int16 that is then narrowed does not wrap first."""
+    return x.astype(np.int32) if x.dtype == np.int16 else x
 
 
 @lanewise(
@@ -53,10 +78,11 @@ def _multiply_add(a: Array, b: Any, c: Array) -> Any:
     dtypes=by_chip(_PRODUCTS, a950=f"{_LONG_PRODUCTS} bfloat16/bfloat16"),
     accumulates=True,
     reads_dst=True,
+    last=_multiply_add,
 )
-def axpy(x: Array, old: Array, scalar: Any) -> Any:
+def axpy(x: Array, old: Array, scalar: Any, multiply_add: MultiplyAdd) -> Any:
     """dst += src * scalar."""
-    return _multiply_add(x, scalar, old)
+    return multiply_add(x, scalar, old)
 
 
 @lanewise(
@@ -66,10 +92,11 @@ def axpy(x: Array, old: Array, scalar: Any) -> Any:
     cycles=_THREE_READS,
     accumulates=True,
     reads_dst=True,
+    last=_multiply_add,
 )
-def mul_add_dst(a: Array, b: Array, old: Array) -> Any:
+def mul_add_dst(a: Array, b: Array, old: Array, multiply_add: MultiplyAdd) -> Any:
     """dst += src0 * src1."""
-    return _multiply_add(a, b, old)
+    return multiply_add(a, b, old)
 
 
 @lanewise(
@@ -79,10 +106,11 @@ def mul_add_dst(a: Array, b: Array, old: Array) -> Any:
     cycles=_THREE_READS,
     accumulates=True,
     reads_dst=True,
+    last=_multiply_add,
 )
-def fused_mul_add(a: Array, b: Array, old: Array) -> Any:
+def fused_mul_add(a: Array, b: Array, old: Array, multiply_add: MultiplyAdd) -> Any:
     """dst = src0 * dst + src1."""
-    return _multiply_add(a, old, b)
+    return multiply_add(a, old, b)
 
 
 @lanewise(
@@ -93,10 +121,11 @@ def fused_mul_add(a: Array, b: Array, old: Array) -> Any:
     aliases=["MulAddRelu"],
     accumulates=True,
     reads_dst=True,
+    last=_multiply_add,
 )
-def fused_mul_add_relu(a: Array, b: Array, old: Array) -> Any:
+def fused_mul_add_relu(a: Array, b: Array, old: Array, multiply_add: MultiplyAdd) -> Any:
     """dst = relu(src0 * dst + src1)."""
-    return rectified(_multiply_add(a, old, b))
+    return rectified(multiply_add(a, old, b))
 
 
 @lanewise("AddRelu", BINARY, dtypes=_RECTIFIED)
@@ -111,39 +140,57 @@ def sub_relu(a: Array, b: Array) -> Any:
     return rectified(a - b)
 
 
-@lanewise("AddReluCast", MIXED, dtypes=_RECTIFIED_CASTS, converts=True)
-def add_relu_cast(a: Array, b: Array, dtype: np.dtype[Any]) -> Any:
+@lanewise("AddReluCast", MIXED, dtypes=_RECTIFIED_CASTS, last=_narrowing)
+def add_relu_cast(a: Array, b: Array, narrow: Convert) -> Any:
     """dst = relu(src0 + src1), cast with CAST_RINT."""
-    return converted(rectified(a + b), dtype, RoundMode.CAST_RINT)
+    return narrow(rectified(_widened(a) + b))
 
 
-@lanewise("SubReluCast", MIXED, dtypes=_RECTIFIED_CASTS, converts=True)
-def sub_relu_cast(a: Array, b: Array, dtype: np.dtype[Any]) -> Any:
+@lanewise("SubReluCast", MIXED, dtypes=_RECTIFIED_CASTS, last=_narrowing)
+def sub_relu_cast(a: Array, b: Array, narrow: Convert) -> Any:
     """dst = relu(src0 - src1), cast with CAST_RINT."""
-    return converted(rectified(a - b), dtype, RoundMode.CAST_RINT)
+    return narrow(rectified(_widened(a) - b))
 
 
 _TO_BYTES = "int8/float16 uint8/float16"
 
 
 @lanewise(
-    "MulCast", MIXED, dtypes=by_chip(_TO_BYTES, a950=f"{_TO_BYTES} {_FROM_INT64}"), converts=True
+    "MulCast", MIXED, dtypes=by_chip(_TO_BYTES, a950=f"{_TO_BYTES} {_FROM_INT64}"), last=_narrowing
 )
-def mul_cast(a: Array, b: Array, dtype: np.dtype[Any]) -> Any:
+def mul_cast(a: Array, b: Array, narrow: Convert) -> Any:
     """dst = src0 * src1, cast with CAST_RINT."""
-    return converted(a * b, dtype, RoundMode.CAST_RINT)
+    return narrow(a * b)
 
 
-@lanewise(
+@instruction(
     "MulsCast",
-    [Form(*_AXPY, PLAIN_COUNT), Form(DST, _AXPY[2], _AXPY[1], PLAIN_COUNT)],
+    *(
+        Form(DST, left, right, PLAIN_COUNT, CONFIG, template=_DEDUCED_LAST)
+        for left, right in (
+            (Local("src0", "U"), Scalar("src1", "U")),
+            (Scalar("src0", "U"), Local("src1", "U")),
+            (Local("src0", "U"), Local("src1", "U")),
+        )
+    ),
     dtypes=by_chip("", "", "float16/float32"),
     aliases=["FusedMulsCast"],
-    converts=True,
 )
-def muls_cast(x: Array, scalar: Any, dtype: np.dtype[Any]) -> Any:
-    """dst = src * scalar, cast with CAST_ROUND."""
-    return converted(x * scalar, dtype, RoundMode.CAST_ROUND)
+def muls_cast(
+    core: Core,
+    call: Instruction,
+    lanes: Lanes,
+    dst: LocalTensor,
+    src0: Any,
+    src1: Any,
+    config: BinaryConfig,
+) -> None:
+    """dst = src0 * src1, cast with CAST_ROUND. One of the two is a scalar, as in `muls`."""
+
+    def compute(a: Array, b: Array) -> Array:
+        return converted(a * b, dst.dtype.numpy, RoundMode.CAST_ROUND)
+
+    flexibly(core, call, compute, lanes, dst, (src0, src1), config)
 
 
 @lanewise("AbsSub", BINARY_COUNT, dtypes=by_chip("", "", FLOATS), aliases=["FusedAbsSub"])

@@ -174,7 +174,7 @@ def _gathered_blocks(
         Struct("repeat_params", GatherRepeatParams),
     ),
     dtypes=by_chip("uint16 uint32", "", ALL),
-    cycles=per_repeat(2),
+    cycles=per_repeat(3),
 )
 def gatherb(
     core: Core,

@@ -32,7 +32,7 @@ from ascot.asc.vector.patterns import dense, strided
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
-from ascot.sim.soc import BLOCK_BYTES, REPEAT_BYTES
+from ascot.sim.soc import ARCH_310P, BLOCK_BYTES, REPEAT_BYTES
 
 _SIDE = 16
 _UP_TO_32_BITS = by_chip(f"int8 uint8 {WORDS}", a950=f"int8 uint8 {WORDS} bfloat16")
@@ -98,7 +98,8 @@ def _move_channels(
     )
     forbid_overlap(core, output, source, "src")
     used = (c + 2 if to_last else 2 * c + 1) * (2 * _SIDE if size == 1 else _SIDE) * BLOCK_BYTES
-    Operand(core, scratch, dense(used), True).store(0, np.ones(used, bool))
+    if core.architecture is not ARCH_310P:
+        Operand(core, scratch, dense(used), True).store(0, np.ones(used, bool))
 
 
 @instruction(
@@ -118,7 +119,8 @@ def transpose(
     """Transpose a 16 by 16 matrix of 16-bit elements, or change between NCHW and NHWC.
 
     The matrix may be transposed in place. NCHW to NHWC needs (c + 2) * 512 bytes of scratch, and
-    the other way needs (2 * c + 1) * 512. For 8-bit elements, both need twice as much.
+    the other way needs (2 * c + 1) * 512. For 8-bit elements, both need twice as much. A 310P
+    needs none.
     """
     kind = TransposeType(params.transpose_type) if params else TransposeType.TRANSPOSE_ND2ND_B16
     if params and kind in (TransposeType.TRANSPOSE_NCHW2NHWC, TransposeType.TRANSPOSE_NHWC2NCHW):

@@ -108,7 +108,8 @@ def _shift(
     by: LocalTensor | int,
 ) -> None:
     if not isinstance(by, LocalTensor):
-        amount = integer(core, "The shift", by, 0, dst.dtype.bits)
+        most = _AMOUNT.high if core.architecture is ARCH_950 else dst.dtype.bits
+        amount = min(integer(core, "The shift", by, 0, most), dst.dtype.bits)
         apply(core, call, operation, lanes, dst, (src,), (amount,))
         return
     Local("amounts", DataType(f"int{dst.dtype.bits}")).read(core, by)
@@ -161,8 +162,11 @@ def shift_right(
 ) -> None:
     """dst = src >> scalar. A signed element keeps its sign. A 950 also takes a tensor of amounts.
 
-    With `round_en`, the last bit that is shifted out of a signed element is added to it.
+    With `round_en`, the last bit that is shifted out of a signed element is added to it. A 950 does
+    not have that.
     """
+    if round_en and core.architecture is ARCH_950:
+        core.fail("unsupported", f"The {core.soc.family} has no {call.api} that rounds.")
     rounds = round_en and dst.dtype.numpy.kind == "i"
     operation = Operation(_rounding_shift) if rounds else _RIGHT
     _shift(core, call, operation, lanes, dst, src, scalar if amounts is None else amounts)

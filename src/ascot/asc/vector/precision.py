@@ -117,7 +117,8 @@ def set_saturation_flag(core: Core, mode: SaturationMode, enable_sat: bool) -> N
     """Choose what happens to a result that does not fit.
 
     With FLOAT on, a 16-bit inf becomes the greatest finite value and NaN becomes 0. It starts off.
-    With CAST off, a cast to an integer keeps the low bits. It starts on.
+    Integers wrap either way: Huawei's table of edge values saturates them too, but the flag's own
+    page names only floats. With CAST off, a cast to an integer keeps the low bits. It starts on.
     """
     is_float = mode is SaturationMode.FLOAT
     name = SATURATING_FLOATS if is_float else WRAPPING_CASTS

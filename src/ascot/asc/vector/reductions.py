@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ascot.asc.context import integer
+from ascot.asc.context import integer, not_modelled
 from ascot.asc.declare import Choice, Form, Group, Instruction, Int, instruction, per_repeat
 from ascot.asc.dtypes import uint32
 from ascot.asc.enums import ReduceOrder, ReduceType
@@ -20,6 +20,7 @@ from ascot.asc.vector.elementwise import DST, SRC
 from ascot.asc.vector.lanes import LANE_MASK, SET_MASK, Lanes, masked_lanes
 from ascot.asc.vector.operands import Operand, check_finite, check_overlap
 from ascot.asc.vector.patterns import scattered
+from ascot.asc.vector.precision import SATURATING_FLOATS, settled
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
@@ -56,10 +57,13 @@ def spread(values: Array, lanes: Lanes, width: int, elsewhere: Any = 0) -> Array
     return rows.reshape(-1, width)
 
 
-def tree(rows: Array, combine: Any = np.add) -> Array:
+def tree(core: Core, rows: Array, combine: Any = np.add) -> Array:
     """Combine each row's neighbours pairwise, level by level, as the hardware does."""
+    each_level = combine is np.add and SATURATING_FLOATS in core.modes
     while rows.shape[1] > 1:
         pairs = combine(rows[:, :-1:2], rows[:, 1::2])
+        if each_level or rows.shape[1] == 2:
+            pairs = settled(core, pairs)
         rows = np.hstack([pairs, rows[:, -1:]]) if rows.shape[1] % 2 else pairs
     return rows[:, 0]
 
@@ -95,7 +99,7 @@ def _reduce_groups(
         return
     source, row = read_source(core, call, src, lanes), lanes.width // group
     rows = spread(source.values, lanes, group, _neutral(kind, src.dtype.numpy))
-    results = tree(rows, _COMBINE[kind])
+    results = tree(core, rows, _COMBINE[kind])
     arbitrary: Any = spread(source.marks, lanes, group).any(axis=1)
     offsets, per_repeat = _row_offsets(lanes, row), row
     # A group with no active lane is skipped, except on a 950.
@@ -145,6 +149,8 @@ def _reduce_repeats(
     reduce_type: ReduceType = ReduceType.SUM,
 ) -> None:
     if reduce_type is ReduceType.SUM:
+        if src.dtype.name not in SUMMED[core.architecture]:
+            not_modelled(core, f"{call.api}'s sum of {src.dtype}")
         _reduce_groups(core, call, lanes, dst, src, reduce_type, lanes.width)
         return
     if order >= ReduceOrder.ORDER_ONLY_VALUE and core.architecture is ARCH_310P:
@@ -156,7 +162,7 @@ def _reduce_repeats(
     # Where every active lane is as far out as the filler, the first active lane is the answer.
     first = (lanes.mask & -lanes.mask).bit_length() - 1
     indices = np.maximum(locate(rows, axis=1), first)
-    pairs = with_index(rows[np.arange(lanes.repeats), indices], indices)
+    pairs = with_index(settled(core, rows[np.arange(lanes.repeats), indices]), indices)
     arbitrary = spread(source.marks, lanes, lanes.width).any(axis=1)
     best = locate(pairs[:, 0], keepdims=True)
     overall = with_index(pairs[best, 0], best * lanes.width + indices[best])[0]

@@ -6,7 +6,7 @@ A 950 also takes the scalar on the left, and takes either operand's first elemen
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,9 @@ from ascot.asc.vector.elementwise import (
     apply,
 )
 from ascot.asc.vector.lanes import COUNT_OR_REGISTER, Lanes
-from ascot.asc.vector.operands import Operand
+from ascot.asc.vector.operands import Operand, check_overlap, destination
 from ascot.asc.vector.patterns import dense
+from ascot.asc.vector.precision import settled
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
@@ -42,61 +43,94 @@ class BinaryConfig:
     scalar_tensor_index: Annotated[int, "int8_t"] = 1
 
 
-_CONFIG = Struct("config", BinaryConfig, default=BinaryConfig(), template=True)
+CONFIG = Struct("config", BinaryConfig, default=BinaryConfig(), template=True)
+_UNARY_STRIDES = 4
 _SPELLING = ["class D = void, is_set_mask, config, T"]
 _FLEXIBLE = [
-    Form(DST, *operands, extent, _CONFIG, template=_SPELLING, chips=[ARCH_950])
+    Form(DST, *operands, extent, CONFIG, template=_SPELLING, chips=[ARCH_950])
     for operands in ((Scalar("left_scalar"), SRC), (SRC0, SRC1))
     for extent in (COUNT_OR_REGISTER, UNARY_REPEATS)
 ]
 
 
-def _with_first_element(
+class Constant(NamedTuple):
+    """A scalar in the place of an operand."""
+
+    values: Any
+    marks: Any = 0
+
+
+def read_sides(
+    core: Core, lanes: Lanes, sides: tuple[Any, Any], config: BinaryConfig | None
+) -> list[Operand | Constant]:
+    """Read a left and a right operand. With a `config`, one of two tensors gives one element."""
+    single = None
+    if config and all(isinstance(each, LocalTensor) for each in sides):
+        single = integer(core, api("scalar_tensor_index"), config.scalar_tensor_index, 0, 1)
+    has_one_stride = len(lanes.strides) == _UNARY_STRIDES
+    found: list[Operand | Constant] = []
+    for side, each in enumerate(sides):
+        if not isinstance(each, LocalTensor):
+            found.append(Constant(each))
+        elif side == single:
+            found.append(Operand(core, each, dense(1), False, each.dtype.size))
+        else:
+            pattern = lanes.pattern(1 if has_one_stride else side + 1, each.dtype.size)
+            found.append(Operand(core, each, pattern))
+    return found
+
+
+def check_overlaps(
+    core: Core, output: Operand, sides: list[Operand | Constant], shrinks: bool = False
+) -> None:
+    """Apply the rule on overlap to each side that is in UB."""
+    for each in sides:
+        if not isinstance(each, Constant):
+            check_overlap(core, output, each, shrinks)
+
+
+def flexibly(
     core: Core,
     call: Instruction,
     compute: Callable[[Any, Any], Any],
     lanes: Lanes,
     dst: LocalTensor,
-    operands: tuple[LocalTensor, LocalTensor],
+    sides: tuple[Any, Any],
     config: BinaryConfig,
 ) -> None:
-    side = integer(core, api("scalar_tensor_index"), config.scalar_tensor_index, 0, 1)
+    """Compute `dst` from two sides, either of which may be the scalar."""
     if not lanes.total:
         return
     call.issue(core, lanes.repeats, lanes.width)
-    size = dst.dtype.size
-    element = Operand(core, operands[side], dense(1), False, size)
-    source = Operand(core, operands[1 - side], lanes.pattern(1, size))
-    values = [source.values, source.values]
-    values[side] = element.values[0]
-    arbitrary = (source.marks != 0) | element.marks.any()
-    Operand(core, dst, lanes.pattern(0, size), True).store(compute(*values), arbitrary)
+    left, right = inputs = read_sides(core, lanes, sides, config)
+    output = destination(core, dst, lanes)
+    check_overlaps(core, output, inputs)
+    result = compute(*np.broadcast_arrays(left.values, right.values))
+    output.store(settled(core, result), (left.marks | right.marks) != 0)
 
 
 def _declare(
     c_name: str, compute: Callable[[Any, Any], Any], dtypes: DtypesByChip, doc: str
 ) -> Any:
     on_the_right = Operation(compute)
-    on_the_left = Operation(lambda x, scalar: compute(np.full_like(x, scalar), x))
 
     def meaning(
         core: Core,
         call: Instruction,
         lanes: Lanes,
         dst: LocalTensor,
-        src: LocalTensor,
+        src: LocalTensor | None,
         scalar: Any,
         left_scalar: Any,
         src0: LocalTensor,
         src1: LocalTensor,
         config: BinaryConfig,
     ) -> None:
-        if scalar is not None:
+        if src is not None and scalar is not None:
             apply(core, call, on_the_right, lanes, dst, (src,), (scalar,))
-        elif left_scalar is not None:
-            apply(core, call, on_the_left, lanes, dst, (src,), (left_scalar,))
         else:
-            _with_first_element(core, call, compute, lanes, dst, (src0, src1), config)
+            sides = (src0, src1) if src is None else (left_scalar, src)
+            flexibly(core, call, compute, lanes, dst, sides, config)
 
     forms = *WITH_SCALAR, *_FLEXIBLE
     return instruction(c_name, *forms, dtypes=dtypes, name=c_name.lower(), doc=doc)(meaning)

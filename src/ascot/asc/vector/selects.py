@@ -20,14 +20,16 @@ from ascot.asc.enums import SelMode
 from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor, tensor_at
 from ascot.asc.params import BinaryRepeatParams
 from ascot.asc.registry import ALL, FLOATS, by_chip
-from ascot.asc.vector.comparisons import compare_register, unpack
+from ascot.asc.vector.comparisons import FLEXIBLE, compare_register, unpack
 from ascot.asc.vector.elementwise import BINARY_REPEATS, DST, SRC0, SRC1
-from ascot.asc.vector.lanes import COUNT, Lanes, masked_lanes, strides_reader
-from ascot.asc.vector.operands import Operand, check_overlap, destination, forbid_overlap
+from ascot.asc.vector.lanes import COUNT, COUNT_OR_REGISTER, Lanes, masked_lanes, strides_reader
+from ascot.asc.vector.operands import Operand, destination, forbid_overlap
 from ascot.asc.vector.patterns import dense
+from ascot.asc.vector.scalar_operands import CONFIG, BinaryConfig, check_overlaps, read_sides
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
+from ascot.sim.soc import ARCH_950
 
 _read_strides = strides_reader(BinaryRepeatParams)
 
@@ -57,6 +59,14 @@ def _addressed_bits(core: Core, call: Instruction) -> LocalTensor:
         for other in (SRC1, Scalar("src1"))
         for extent in (COUNT, BINARY_REPEATS)
     ),
+    *(
+        Form(DST, _BITS, *items, template=FLEXIBLE, chips=[ARCH_950])
+        for extent in (COUNT_OR_REGISTER, BINARY_REPEATS)
+        for items in (
+            (Scalar("src0"), SRC1, _MODE, extent, CONFIG),
+            (SRC0, SRC1, _MODE, Struct("config", BinaryConfig, template=True), extent),
+        )
+    ),
     Form(DST, _BITS, SRC0, _FROM_REGISTERS),
     Form(DST, SRC0, SRC1, _FROM_REGISTERS, Choice("sel_mode", SelMode, template=True)),
     dtypes=by_chip(FLOATS, a950=ALL),
@@ -67,8 +77,9 @@ def select(
     lanes: Lanes,
     dst: LocalTensor,
     sel_mask: LocalTensor | None,
-    src0: LocalTensor,
+    src0: Any,
     src1: Any,
+    config: BinaryConfig | None,
     sel_mode: SelMode = SelMode.VSEL_TENSOR_SCALAR_MODE,
 ) -> None:
     """dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar.
@@ -76,19 +87,19 @@ def select(
     The last two forms take their lanes from the mask register, and the missing operand from the
     compare register. That holds the scalar, the bits (VSEL_CMPMASK_SPR), or the address of the bits
     (VSEL_TENSOR_TENSOR_MODE). But for VSEL_CMPMASK_SPR, a 910B and a 310P need the top 8 KB of UB
-    left free.
+    left free. A 950 also takes the scalar as `src0`, or from the tensor that `config` names.
     """
     size, reuses_bits = dst.dtype.size, sel_mode is SelMode.VSEL_CMPMASK_SPR
-    with_scalar = not isinstance(src1, LocalTensor)
+    with_scalar = config is not None or not isinstance(src1, LocalTensor)
     if with_scalar != (sel_mode is SelMode.VSEL_TENSOR_SCALAR_MODE):
         wanted = "a tensor" if with_scalar else "a scalar"
         core.fail("invalid-argument", f"With {sel_mode.name}, src1 must be {wanted}.")
     if not lanes.total:
         return
-    other, other_marks = src1, 0
+    scalar_marks = 0
     if src1 is None:
         octets, marks = compare_register(core, call)
-        other, other_marks = octets.view(dst.dtype.numpy)[0], marks.view(f"u{size}")[0]
+        src1, scalar_marks = octets.view(dst.dtype.numpy)[0], marks.view(f"u{size}")[0]
     elif sel_mask is None and not reuses_bits:
         sel_mask = _addressed_bits(core, call)
     where: slice | Array = lanes.positions() if lanes.strides else slice(lanes.total)
@@ -100,17 +111,13 @@ def select(
 
     call.issue(core, lanes.repeats)
     bits = None if sel_mask is None else Operand(core, sel_mask, dense(-(-bit_count // 8)))
-    sources = (src0,) if with_scalar else (src0, src1)
-    inputs = [Operand(core, src, lanes.pattern(i, size)) for i, src in enumerate(sources, 1)]
+    left, right = inputs = read_sides(core, lanes, (src0, src1), config)
     output = destination(core, dst, lanes)
     if bits:
         forbid_overlap(core, output, bits, api("sel_mask"))
-    for operand in inputs:
-        check_overlap(core, output, operand)
-    if not with_scalar:
-        other, other_marks = inputs[1].values, inputs[1].marks
+    check_overlaps(core, output, inputs)
     octets, marks = (bits.values, bits.marks) if bits else compare_register(core, call)
     chosen, unknown = unpack(octets)[where], unpack(marks)[where]
-    marks = np.where(chosen, inputs[0].marks, other_marks)
+    marks = np.where(chosen, left.marks, right.marks | scalar_marks)
     marks[unknown] = np.iinfo(marks.dtype).max
-    output.store(np.where(chosen, inputs[0].values, other), marks)
+    output.store(np.where(chosen, left.values, right.values), marks)

@@ -24,7 +24,7 @@ from ascot.asc.declare import (
     instruction,
     per_repeat,
 )
-from ascot.asc.dtypes import DataType, uint32
+from ascot.asc.dtypes import DataType, float32, uint32
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import UINT8, UINT12, UINT32
 from ascot.asc.registry import FLOATS, by_chip, record
@@ -42,7 +42,7 @@ _LISTS, _MERGED = 4, "merged counts"
 _LISTS_BY_VALID_BIT = {0b11: 2, 0b111: 3, 0b1111: 4}
 _PAIRS, _PROPOSALS = by_chip(FLOATS, ""), by_chip("", FLOATS, "")
 _TIMES = Int("repeat_time", 0, UINT8)
-_SORT_COST, _MERGE_COST = per_repeat(16), per_repeat(1)
+_SORT_COST, _MERGE_COST = per_repeat(16), per_repeat(0.5)
 
 
 @record(in_header=True)
@@ -347,9 +347,11 @@ def _sorted_elements(core: Core, dtype: DataType, elem_count: int, elem_offset: 
     return (elem_offset if elem_count is None else elem_count) * _layout(core, dtype)[0]
 
 
+_SCORES = Dtype("dtype", default=float32)
+
 get_sort_len = instruction(
     "GetSortLen",
-    Form(Int("elem_count", 0, UINT32), Dtype("dtype"), returns="uint32_t"),
+    Form(Int("elem_count", 0, UINT32), _SCORES, returns="uint32_t"),
     dtypes=by_chip(FLOATS),
     name="get_sort_len",
     doc="Return how many elements of `dtype` hold this many sorted items.",
@@ -357,7 +359,7 @@ get_sort_len = instruction(
 
 get_sort_offset = instruction(
     "GetSortOffset",
-    Form(Int("elem_offset", 0, UINT32), Dtype("dtype"), returns="uint32_t"),
+    Form(Int("elem_offset", 0, UINT32), _SCORES, returns="uint32_t"),
     dtypes=by_chip(FLOATS),
     name="get_sort_offset",
     doc="Return the element of `dtype` at which the sorted item with this number starts.",

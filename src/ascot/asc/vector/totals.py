@@ -14,7 +14,7 @@ from ascot.asc.dtypes import DataType
 from ascot.asc.enums import ReduceType
 from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor
 from ascot.asc.params import UINT16
-from ascot.asc.registry import FLOATS, INT32, WORDS, by_chip
+from ascot.asc.registry import FLOATS, WORDS, by_chip
 from ascot.asc.vector.elementwise import DST, SRC
 from ascot.asc.vector.lanes import (
     BLOCKS_PER_REPEAT,
@@ -26,6 +26,7 @@ from ascot.asc.vector.lanes import (
 )
 from ascot.asc.vector.operands import Operand, check_finite
 from ascot.asc.vector.patterns import dense
+from ascot.asc.vector.precision import SATURATING_FLOATS, settled
 from ascot.asc.vector.reductions import (
     LAST_EXTREME,
     LAST_SUM,
@@ -75,7 +76,7 @@ def _full_repeats(lanes: Lanes) -> int:
     "ReduceSum",
     Form(*_TENSORS, COUNT_OR_REGISTER),
     Form(*_TENSORS, _REPEATS),
-    dtypes=by_chip(FLOATS, a950=f"{FLOATS} {INT32} int64 uint64"),
+    dtypes=by_chip(FLOATS, a950=f"{FLOATS} int64 uint64"),
     cycles=WHOLE_REPEAT,
 )
 def reduce_sum(
@@ -95,11 +96,11 @@ def reduce_sum(
     if not lanes.total:
         return
     source = read_source(core, call, src, lanes)
-    sums = tree(spread(source.values, lanes, lanes.width))
+    sums = tree(core, spread(source.values, lanes, lanes.width))
     if core.architecture is ARCH_910B and count is not None:  # which needs no scratch
-        total, used = np.add.accumulate(sums)[-1:], 0
+        total, used = settled(core, np.add.accumulate(sums)[-1:]), 0
     else:
-        total, used = tree(sums[None]), _full_repeats(lanes)
+        total, used = tree(core, sums[None]), _full_repeats(lanes)
     core.registers[LAST_SUM] = total, source.marks.any()
     check_finite(core, _finish(core, dst, source, total, shared_tmp_buffer, used))
 
@@ -130,6 +131,8 @@ def _find_extreme(
         return
     source = read_source(core, call, src, lanes)
     values = source.values
+    if SATURATING_FLOATS in core.modes:
+        values = settled(core, values.copy())
     best = [LOCATE[kind](values)]
     pair = with_index(values[best], lanes.positions()[best])[0]
     core.registers[LAST_EXTREME] = pair, source.marks.any()

@@ -57,7 +57,7 @@ def unpacked(frame: Frame, whole: Value, length: int) -> Sequence[Value]:
         return [Value(f"{shape.text}[{axis}]", values.INT) for axis in range(length)]
     if whole.type.kind == "tuple":
         items = items_of(frame, frame.spill(whole, "result"))
-    elif whole.items is not None and whole.known is not None:
+    elif whole.items is not None and (whole.known is not None or not whole.text):
         items = whole.items
     else:
         raise Refusal(f"unpacking is exported for a tuple or a shape, not for this {whole.type}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ascot.asc.declare import Form, Instruction, Struct
+from ascot.asc.declare import Dtype, Form, Instruction, Struct
 from ascot.asc.declare.parameters import REQUIRED, Parameter
 from ascot.asc.registry import DECLARED_TYPES, DeclaredType
 from ascot.ascendc.names import cpp_literal
@@ -73,7 +73,10 @@ def _definitions(call: Instruction, c_name: str, number: int) -> Iterator[str]:
     for spelling, arguments in _overloads(form):
         sent = [
             each.sent
-            if each in arguments or each.name in spelling or each.default is REQUIRED
+            if each in arguments
+            or each.name in spelling
+            or each.default is REQUIRED
+            or isinstance(each, Dtype)
             else cpp_literal(each.default)
             for each in form.parameters
         ]

@@ -28,7 +28,7 @@ def _annotated(parameter: Parameter, may_default: bool) -> str:
     hint = f"{parameter.name}: {parameter.hint}{' | None' if default is None else ''}"
     if default is REQUIRED:
         return f"{hint} = ..." if may_default else hint
-    return f"{hint} = {python_literal(default)}"
+    return f"{hint} = {'...' if parameter.hint == 'DataType' else python_literal(default)}"
 
 
 def _result(form: Form) -> str:

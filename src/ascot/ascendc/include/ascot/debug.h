@@ -65,9 +65,35 @@ void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ShapeInf
   DumpTensor(tensor, label, count, site);
 }
 
-inline void Trap(ASCOT_SITE) { ascot::Fail(site, "invalid-argument", "The kernel calls Trap."); }
+template <class Tensor>
+void DumpAccChkPoint(const Tensor& tensor, uint32_t label, int64_t offset, int64_t count,
+                     ASCOT_SITE) {
+  ascot::Call(site, "DumpAccChkPoint", tensor, label, offset, count);
+}
+
+// Marks for Huawei's profiler, which change no result.
+template <auto pipe, uint16_t index>
+void MarkStamp() {}
+template <auto pipe>
+void MarkStamp(uint16_t) {}
 
 }  // namespace AscendC
+
+template <class T>
+void asc_dump(T* global, uint32_t label, int64_t count, ASCOT_SITE) {
+  AscendC::GlobalTensor<std::remove_const_t<T>> tensor;
+  tensor.SetGlobalBuffer(const_cast<std::remove_const_t<T>*>(global), count, site);
+  AscendC::DumpTensor(tensor, label, count, site);
+}
+#define asc_dump_gm asc_dump
+
+template <auto... pipe_and_index>
+void asc_mark_stamp(uint16_t = 0) {}
+inline void asc_prof_start() {}
+inline void asc_prof_stop() {}
+inline void asc_time_stamp(uint32_t) {}
+#define TRACE_START(...)
+#define TRACE_STOP(...)
 
 #define PRINTF(...) AscotPrintf(__VA_ARGS__)
 #define KERNEL_LOG(...)  // prints nothing on a chip

@@ -27,11 +27,6 @@ inline uint8_t* GetSysWorkSpacePtr() {
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkspaceForce(uint8_t*) {}
 
-// Hints, which change no result.
-inline void ICachePreLoad(int64_t) {}
-inline void PrintTimeStamp(uint32_t) {}
-template <class Tensor>
-void DataCachePreload(const Tensor&, int64_t) {}
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 

@@ -35,7 +35,6 @@ struct Any {
 
 namespace AscendC {
 ASCOT_UNMODELLED(Fill)
-ASCOT_UNMODELLED(DumpAccChkPoint)
 ASCOT_UNMODELLED(LoadData)
 ASCOT_UNMODELLED(Mmad)
 ASCOT_UNMODELLED(Fixpipe)
@@ -58,23 +57,26 @@ ASCOT_UNMODELLED(SetAippFunctions)
 ASCOT_UNMODELLED(LoadImageToLocal)
 ASCOT_UNMODELLED(VectorPadding)
 ASCOT_UNMODELLED(GetArchVersion)
-ASCOT_UNMODELLED(GetProgramCounter)
+ASCOT_UNMODELLED(GetSsbufBaseAddr)
+ASCOT_UNMODELLED(CheckLocalMemoryIA)
 
-// The cube's parameters, so that code which fills them in compiles.
-#define ASCOT_CUBE_RECORD(Name, ...) \
-  struct Name {                      \
-    template <class... Fields>       \
-    Name(const Fields&...) {}        \
-    int64_t __VA_ARGS__;             \
+// The parameters of those calls, so that code which fills them in compiles.
+#define ASCOT_UNMODELLED_RECORD(Name, ...) \
+  struct Name {                            \
+    template <class... Fields>             \
+    Name(const Fields&...) {}              \
+    int64_t __VA_ARGS__;                   \
   };
-ASCOT_CUBE_RECORD(MmadParams, m, n, k, unitFlag, cmatrixSource, cmatrixInitVal, isBias)
-ASCOT_CUBE_RECORD(LoadData2DParams, startIndex, repeatTimes, srcStride, sid, dstGap, ifTranspose,
-                  addrMode)
-ASCOT_CUBE_RECORD(LoadData2dTransposeParams, startIndex, repeatTimes, srcStride, dstGap, dstFracGap,
-                  addrMode)
-ASCOT_CUBE_RECORD(FixpipeParamsV220, nSize, mSize, srcStride, dstStride, quantPre, deqScalar, ndNum,
-                  srcNdStride, dstNdStride, reluEn, unitFlag, isChannelSplit)
-#undef ASCOT_CUBE_RECORD
+ASCOT_UNMODELLED_RECORD(MmadParams, m, n, k, unitFlag, cmatrixSource, cmatrixInitVal, isBias)
+ASCOT_UNMODELLED_RECORD(LoadData2DParams, startIndex, repeatTimes, srcStride, sid, dstGap,
+                        ifTranspose, addrMode)
+ASCOT_UNMODELLED_RECORD(LoadData2dTransposeParams, startIndex, repeatTimes, srcStride, dstGap,
+                        dstFracGap, addrMode)
+ASCOT_UNMODELLED_RECORD(FixpipeParamsV220, nSize, mSize, srcStride, dstStride, quantPre, deqScalar,
+                        ndNum, srcNdStride, dstNdStride, reluEn, unitFlag, isChannelSplit)
+ASCOT_UNMODELLED_RECORD(CheckLocalMemoryIAParam, enableBit, startAddr, endAddr, isScalarRead,
+                        isScalarWrite, isVectorRead, isVectorWrite, isMteRead, isMteWrite, isEnable)
+#undef ASCOT_UNMODELLED_RECORD
 using LoadData2dParams = LoadData2DParams;
 
 // A kernel that starts SIMT threads stops there, so the calls of those threads are never reached.

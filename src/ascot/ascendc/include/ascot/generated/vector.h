@@ -10,6 +10,7 @@
 #include "vector_fills.h"
 #include "vector_fused.h"
 #include "vector_gathers.h"
+#include "vector_hints.h"
 #include "vector_layouts.h"
 #include "vector_logic.h"
 #include "vector_masks.h"

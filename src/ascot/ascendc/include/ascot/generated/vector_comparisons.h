@@ -6,6 +6,7 @@
 #include "../params.h"
 #include "../tensors.h"
 #include "common_enums.h"
+#include "vector_scalar_operands.h"
 
 namespace AscendC {
 
@@ -34,6 +35,26 @@ void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src0, ascot:
   ascot::Call(site, "compare_scalar/1", dst, src0, src1Scalar, cmpMode, mask, repeatTimes, repeatParams, isSetMask);
 }
 
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void CompareScalar(const LocalTensor<U>& dst, ascot::As<T> src0, const LocalTensor<T>& src1, CMPMODE cmpMode, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "compare_scalar/2", dst, src0, src1, cmpMode, count, isSetMask, config);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void CompareScalar(const LocalTensor<U>& dst, ascot::As<T> src0, const LocalTensor<T>& src1, CMPMODE cmpMode, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "compare_scalar/3", dst, src0, src1, cmpMode, mask, repeatTimes, repeatParams, isSetMask, config);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "compare_scalar/4", dst, src0, src1, cmpMode, count, isSetMask, config);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "compare_scalar/5", dst, src0, src1, cmpMode, mask, repeatTimes, repeatParams, isSetMask, config);
+}
+
 template <class T, class U>
 void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src0, ascot::As<T> src1Scalar, CMPMODE cmpMode, int64_t count, ASCOT_SITE) {
   ascot::Call(site, "compare_scalar/0", dst, src0, src1Scalar, cmpMode, count, true);
@@ -42,6 +63,26 @@ void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src0, ascot::As<T
 template <class T, class U, bool isSetMask = true>
 void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src0, ascot::As<T> src1Scalar, CMPMODE cmpMode, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
   ascot::Call(site, "compare_scalar/1", dst, src0, src1Scalar, cmpMode, mask, repeatTimes, repeatParams, isSetMask);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void Compares(const LocalTensor<U>& dst, ascot::As<T> src0, const LocalTensor<T>& src1, CMPMODE cmpMode, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "compare_scalar/2", dst, src0, src1, cmpMode, count, isSetMask, config);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void Compares(const LocalTensor<U>& dst, ascot::As<T> src0, const LocalTensor<T>& src1, CMPMODE cmpMode, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "compare_scalar/3", dst, src0, src1, cmpMode, mask, repeatTimes, repeatParams, isSetMask, config);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "compare_scalar/4", dst, src0, src1, cmpMode, count, isSetMask, config);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, ascot::Mask mask, int64_t repeatTimes, const UnaryRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "compare_scalar/5", dst, src0, src1, cmpMode, mask, repeatTimes, repeatParams, isSetMask, config);
 }
 
 template <class T>

@@ -5,6 +5,7 @@
 #include "../declared.h"
 #include "../params.h"
 #include "../tensors.h"
+#include "vector_scalar_operands.h"
 
 namespace AscendC {
 
@@ -108,24 +109,34 @@ void MulCast(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalT
   ascot::Call(site, "mul_cast/1", dst, src0, src1, mask, repeatTimes, repeatParams, isSetMask);
 }
 
-template <class T, class U>
-void MulsCast(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascot::As<U> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "muls_cast/0", dst, src, scalar, count);
+template <class D = void, class E = void, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void MulsCast(const LocalTensor<T>& dst, const LocalTensor<U>& src0, ascot::As<U> src1, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "muls_cast/0", dst, src0, src1, count, config);
 }
 
-template <class T, class U>
-void MulsCast(const LocalTensor<T>& dst, ascot::As<U> scalar, const LocalTensor<U>& src, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "muls_cast/1", dst, scalar, src, count);
+template <class D = void, class E = void, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void MulsCast(const LocalTensor<T>& dst, ascot::As<U> src0, const LocalTensor<U>& src1, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "muls_cast/1", dst, src0, src1, count, config);
 }
 
-template <class T, class U>
-void FusedMulsCast(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascot::As<U> scalar, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "muls_cast/0", dst, src, scalar, count);
+template <class D = void, class E = void, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void MulsCast(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "muls_cast/2", dst, src0, src1, count, config);
 }
 
-template <class T, class U>
-void FusedMulsCast(const LocalTensor<T>& dst, ascot::As<U> scalar, const LocalTensor<U>& src, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "muls_cast/1", dst, scalar, src, count);
+template <class D = void, class E = void, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void FusedMulsCast(const LocalTensor<T>& dst, const LocalTensor<U>& src0, ascot::As<U> src1, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "muls_cast/0", dst, src0, src1, count, config);
+}
+
+template <class D = void, class E = void, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void FusedMulsCast(const LocalTensor<T>& dst, ascot::As<U> src0, const LocalTensor<U>& src1, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "muls_cast/1", dst, src0, src1, count, config);
+}
+
+template <class D = void, class E = void, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void FusedMulsCast(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "muls_cast/2", dst, src0, src1, count, config);
 }
 
 template <class T>

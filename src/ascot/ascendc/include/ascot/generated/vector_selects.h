@@ -6,6 +6,7 @@
 #include "../params.h"
 #include "../tensors.h"
 #include "common_enums.h"
+#include "vector_scalar_operands.h"
 
 namespace AscendC {
 
@@ -29,14 +30,34 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
   ascot::Call(site, "select/3", dst, selMask, src0, src1, selMode, mask, repeatTimes, repeatParams, isSetMask);
 }
 
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, ascot::As<T> src0, const LocalTensor<T>& src1, SELMODE selMode, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "select/4", dst, selMask, src0, src1, selMode, count, isSetMask, config);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config, class T, class U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, const LocalTensor<T>& src1, SELMODE selMode, int64_t count, ASCOT_SITE) {
+  ascot::Call(site, "select/5", dst, selMask, src0, src1, selMode, config, count, isSetMask);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, ascot::As<T> src0, const LocalTensor<T>& src1, SELMODE selMode, ascot::Mask mask, int64_t repeatTimes, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "select/6", dst, selMask, src0, src1, selMode, mask, repeatTimes, repeatParams, isSetMask, config);
+}
+
+template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config, class T, class U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, const LocalTensor<T>& src1, SELMODE selMode, ascot::Mask mask, int64_t repeatTimes, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
+  ascot::Call(site, "select/7", dst, selMask, src0, src1, selMode, config, mask, repeatTimes, repeatParams, isSetMask);
+}
+
 template <class T, class U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, int64_t repeatTimes, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "select/4", dst, selMask, src0, repeatTimes, repeatParams);
+  ascot::Call(site, "select/8", dst, selMask, src0, repeatTimes, repeatParams);
 }
 
 template <class T, SELMODE selMode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t repeatTimes, const BinaryRepeatParams& repeatParams, ASCOT_SITE) {
-  ascot::Call(site, "select/5", dst, src0, src1, repeatTimes, repeatParams, selMode);
+  ascot::Call(site, "select/9", dst, src0, src1, repeatTimes, repeatParams, selMode);
 }
 
 }  // namespace AscendC
