@@ -37,6 +37,13 @@ class FolderOperator:
             each.name: each.python_type if each.default is None else each.default
             for each in prototype.attributes
         }
+        self.optional_inputs = tuple(t.name for t in prototype.inputs if t.kind == "optional")
+        # The arguments that a call may leave out, each with the value that it then has.
+        self.omissible = dict.fromkeys(self.optional_inputs) | {
+            each.name: each.default
+            for each in prototype.attributes
+            if not each.required or each.default is not None
+        }
 
     def __repr__(self) -> str:
         return f"<operator {self.name} of {self.folder.path}>"
@@ -47,7 +54,7 @@ class FolderOperator:
         For an input whose values decide a shape, pass the array.
         """
         given = self._bind(*shapes, **attributes)
-        family = self._device().soc.family
+        family = self.device().soc.family
         signature = signatures_for(self._prototype, family)[0]
         inputs = {}
         for tensor, dtype in zip(self._prototype.inputs, signature.dtypes, strict=False):
@@ -67,7 +74,7 @@ class FolderOperator:
 
     def __call__(self, /, *arguments: Any, **named: Any) -> Any:
         """Take the inputs and attributes, and return a new array, or a tuple of several."""
-        given, device = self._bind(*arguments, **named), self._device()
+        given, device = self._bind(*arguments, **named), self.device()
         inputs = self._arrays(given, device.soc.family)
         plan = self.folder.plan(Call(inputs, self._attributes(given)), device)
         outputs = {
@@ -83,17 +90,13 @@ class FolderOperator:
                 warnings.warn(str(finding), KernelWarning, stacklevel=2)
         return results if len(results) > 1 else results[0]
 
-    def _device(self) -> Device:
+    def device(self) -> Device:
+        """Return the active device, or else a new one of the operator's first SoC."""
         return active_device() or Device(*self.socs[:1])
 
     def _bind(self, /, *arguments: Any, **named: Any) -> dict[str, Any]:
-        prototype = self._prototype
-        optional = [each.name for each in prototype.inputs if each.kind == "optional"]
-        optional += [
-            a.name for a in prototype.attributes if not a.required or a.default is not None
-        ]
         names = [*self.inputs, *self.attributes]
-        return bind(self.name, names, dict.fromkeys(optional), *arguments, **named)
+        return bind(self.name, names, self.omissible, *arguments, **named)
 
     def _attributes(self, given: Mapping[str, Any]) -> dict[str, Any]:
         return {name: given[name] for name in self.attributes}

@@ -101,7 +101,9 @@ class Record:
 
     def _infer(self, shapes: Sequence[Sequence[int] | None], arguments: Mapping[str, Any]) -> Any:
         present = {n: tuple(s) for n, s in zip(self.inputs, shapes, strict=False) if s is not None}
-        if self.infer_shape is common_shape and len(set(present.values())) > 1:
+        if self.infer_shape is common_shape and any(
+            s != present[self.inputs[0]] for s in present.values()
+        ):
             shown = ", ".join(f"{name} {shape}" for name, shape in present.items())
             raise ShapeError(f"{self.name}: the inputs must have one shape, got {shown}")
         signature = inspect.signature(self.infer_shape)

@@ -70,8 +70,7 @@ def read_call(
         if each not in scalars and each not in absent:
             arrays[each] = read(given[each], name, labels[each])
     dtypes = {each: array.dtype for each, array in arrays.items()}
-    choices = matching(operator, soc, dtypes, labels)
-    signature = _by_attribute(operator, choices, given)
+    signature = choose_signature(operator, soc, dtypes, given, labels)
     arrays |= {
         each: as_scalar(given[each], signature[each], name, labels[each]) for each in scalars
     }
@@ -89,10 +88,15 @@ def read_call(
     return arguments
 
 
-def _by_attribute(
-    operator: Record, choices: list[Signature], given: Mapping[str, Any]
+def choose_signature(
+    operator: Record,
+    backend: str,
+    dtypes: Mapping[str, DType],
+    given: Mapping[str, Any],
+    labels: Mapping[str, str] | None = None,
 ) -> Signature:
-    """The first, unless an attribute called `dtype` names another's first output."""
+    """The first that fits, unless an attribute called `dtype` names another's first output."""
+    choices = matching(operator, backend, dtypes, labels)
     if "dtype" in operator.attributes:
         with suppress(TypeError):
             wanted = parse_dtype(given["dtype"])
