@@ -6,12 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
     """Replace the file's content. If that fails, as on a full disk, the old content stays."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        draft.write_text(text, encoding="utf-8", errors="replace")
+        draft.write_bytes(
+            content if isinstance(content, bytes) else content.encode(errors="replace")
+        )
         with suppress(FileNotFoundError):
             shutil.copymode(target, draft)
         draft.replace(target)

@@ -69,6 +69,13 @@ def profile(
     libraries: LibraryOption = None,
     allow: AllowOption = None,
     timeout: TimeoutOption = None,
+    sweep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=A,B,C", help="Rank values of a tiling parameter or a macro."),
+    ] = None,
+    reference: Annotated[
+        str | None, typer.Option(metavar="F", help="With --sweep, what to compare results with.")
+    ] = None,
     trace: Annotated[Path | None, typer.Option(help="Write a Perfetto trace (.json).")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the timeline (.png).")] = None,
     as_json: JsonFlag = False,
@@ -91,11 +98,23 @@ def profile(
             "--shape, --dtype, --attr, --mask and --variant are for an operator; "
             "put a program's or a script's own arguments after --"
         )
+    if sweep and (trace or plot or is_script):
+        raise ValueError("--sweep is for an operator or a C++ program, with no --trace or --plot")
+    if reference and (not sweep or is_program(file)):
+        raise ValueError("--reference is for a --sweep of an operator")
+
+    def run_program(more_defines: list[str], on_launches: Callable[..., None]) -> int:
+        compiling = [*(defines or []), *more_defines], include_dirs, libraries
+        files = [file, *(args or [])]
+        return run_files(ctx, files, *compiling, soc, cores, kinds, timeout, on_launches)
+
     try:
+        if is_program(file) and sweep:
+            from ascot.cli.profile_sweep import sweep_program
+
+            raise typer.Exit(sweep_program(sweep, run_program, as_json))
         if is_program(file):
-            files, compiling = [file, *(args or [])], (defines, include_dirs, libraries)
-            shown = partial(report, file)
-            raise typer.Exit(run_files(ctx, files, *compiling, soc, cores, kinds, timeout, shown))
+            raise typer.Exit(run_program([], partial(report, file)))
         folder = None if is_script else cann_folder(file)
         if libraries or ((defines or include_dirs) and not folder):
             raise ValueError("-l is for a C++ program, and -D and -I also for a CANN folder")
@@ -105,12 +124,29 @@ def profile(
             launch, runs_cpp = partial(_run_script, file, args or [], soc, cores), False
         elif args or not given.has_shape:
             raise ValueError("profile takes one operator and its --shape, such as --shape 2^22")
+        elif folder and (mask or variant):
+            raise ValueError("--mask and --variant do not apply to a CANN operator folder")
+        elif sweep:
+            from ascot.cann.cases.reference import read_reference
+            from ascot.cli.profile_sweep import sweep_operator
+            from ascot.tools.verify.options import Options
+
+            options = Options(
+                soc=soc,
+                variant=variant,
+                given=given,
+                cores=cores,
+                reference=read_reference(reference) if reference else None,
+                allow=allow or (),
+                timeout=timeout,
+                include_dirs=include_dirs or (),
+                defines=read_defines(defines),
+            )
+            raise typer.Exit(sweep_operator(sweep, folder or file, options, mask, as_json))
         elif folder:
             from ascot.cann.folder import Folder
             from ascot.tools.folder_call import FolderCall
 
-            if mask or variant:
-                raise ValueError("--mask and --variant do not apply to a CANN operator folder")
             opened = Folder(folder, tuple(include_dirs or ()), tuple(read_defines(defines).items()))
             launch, runs_cpp = FolderCall(opened, given, soc, cores).launch, True
         else:
@@ -156,19 +192,14 @@ def _run_operator(
     soc: str | None,
     cores: int | None,
 ) -> str:
-    from ascot.record.signatures import leading_dtypes
     from ascot.runtime.simulated import choose_device
     from ascot.sim import Device
     from ascot.tools.profile.sample_launch import run_plain_case
 
-    if given.shape is None or given.words():
-        raise ValueError("--shape NAME=S, --dtype NAME=D and --attr are for a CANN operator folder")
     operator = load_operator(name, variant)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
     with users_code():
-        dtype = given.dtype or leading_dtypes(operator, device.soc.family)[0]
-        run_plain_case(operator, device, given.shape, dtype, mask)
-    return f"{operator.name} {given.shape} {dtype}" + (f", mask {mask}" if mask else "")
+        return run_plain_case(operator, device, given, mask)
 
 
 @contextmanager

@@ -94,18 +94,18 @@ def _rows(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[object,
 def _show_operator(
     name: str, variant: str | None, given: Given, soc: str | None, cores: int | None, as_json: bool
 ) -> None:
-    from ascot.record.signatures import leading_dtypes
+    from ascot.record.case import Case
+    from ascot.record.draw import asked_case
     from ascot.runtime.simulated import choose_device
     from ascot.sim import Device
     from ascot.tools.tiling import plan_first_launch
 
     operator = load_operator(name, variant)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
-    sizes = given.shape
-    kind = given.dtype or leading_dtypes(operator, device.soc.family)[0]
+    case = asked_case(operator, device.soc.family, given, Case)
     with users_code():
-        first = plan_first_launch(operator, device, sizes, kind)
-    title = f"{operator.name} {sizes} {kind} on {device.soc.name}, {device.cores} cores"
+        first = plan_first_launch(operator, device, case.shape, case.dtype, case.given)
+    title = f"{operator.name} {case.shape} {case.dtype} on {device.soc.name}, {device.cores} cores"
     if first is None:
         if as_json:
             show_json({"tiling_data": {}, "blocks": 0, "cores": []})
@@ -123,7 +123,7 @@ def _show_operator(
     show(title, f"blocks: {first.tiling.blocks}, tiling key: {first.tiling.key}")
     if first.elements_left:
         show(f"This is the first launch. Later ones fill {first.elements_left} more elements.")
-    show("", _table(("tiling data", "value"), list(data.items())))
+    show("", _table(("tiling data", "value"), list(_rows(data))))
     if shares:
         show("", _share_table(list(first.layout.shares)))
     if buffers := first.layout.buffers:

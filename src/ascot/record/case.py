@@ -78,6 +78,10 @@ class Case:
             self._sprinkle(flat, np.array([0, -0.0, np.inf, -np.inf, np.nan], dtype), 16)
         return flat.reshape(shape)
 
+    def _resize(self, array: Array, shape: Shape) -> Array:
+        """Repeat or cut values that were drawn, to fill another shape."""
+        return np.resize(array, shape)
+
     def _sprinkle(self, flat: Array, choices: Array, one_in: int) -> Array:
         places = self.rng.integers(0, max(flat.size, 1), -(-flat.size // one_in))
         flat[places] = choices[self.rng.integers(len(choices), size=len(places))]

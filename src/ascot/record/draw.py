@@ -1,16 +1,20 @@
 """From a generated case to the arguments of a call."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ascot.base.arrays import Array, Shape
 from ascot.base.dtypes import DType
+from ascot.record.attributes import type_of
 from ascot.record.case import Case
 from ascot.record.extras import extras
+from ascot.record.given import Given
 from ascot.record.record import Record, omissible
 from ascot.record.signatures import Signature, matching
+
+C = TypeVar("C", bound=Case)
 
 # Arithmetic on inf or NaN is undefined there.
 _FINITE_ONLY = "ascend310p"
@@ -20,6 +24,35 @@ class Drawn(NamedTuple):
     # The inputs and attributes, and any output that is to be an input's array.
     arguments: dict[str, Any]
     outputs: dict[str, tuple[Shape, DType]]
+
+
+def shape_problem(operator: Record, name: str, count: int) -> str | None:
+    """Why a tensor cannot be given so many shapes, if it cannot."""
+    if name not in operator.inputs:
+        return f"{name} is an output, whose shape comes from infer_shape"
+    if count > 1:
+        return f"{name} is one tensor, but it is given {count} shapes"
+    if count == 0 and name not in operator.optional_inputs:
+        return f"{name} is not optional, so it cannot be left out"
+    return None
+
+
+def read_for(operator: Record, given: Given) -> Given:
+    """Check the user's options against a record, and read the attributes as their types."""
+    types = {name: type_of(declared) for name, declared in operator.attributes.items()}
+    given = given.for_operator(operator.name, operator.tensors, types)
+    for name, shapes in given.shapes.items():
+        if problem := shape_problem(operator, name, len(shapes)):
+            raise ValueError(f"--shape: {problem}")
+    return given
+
+
+def asked_case(operator: Record, backend: str, given: Given, kind: type[C]) -> C:
+    """The plain case that the user's options describe, in the first dtypes that fit them."""
+    given, first = read_for(operator, given), operator.tensors[0]
+    bare = {} if given.dtype is None else {first: given.dtype}
+    dtype = matching(operator, backend, bare | dict(given.dtypes))[0][first]
+    return kind(given.case_shape(operator.inputs) or (), dtype, given=given)
 
 
 def _default_arguments(operator: Record, backend: str, case: Case) -> dict[str, Any]:
@@ -51,7 +84,7 @@ def _as_given(operator: Record, drawn: Any, case: Case) -> Any:
         elif name in operator.optional_inputs and drawn.get(name) is None:
             changed[name] = case.numbers(shape, case.dtypes[name])
         elif name in drawn and np.shape(drawn[name]) != shape:
-            changed[name] = np.resize(drawn[name], shape)
+            changed[name] = case._resize(np.asarray(drawn[name]), shape)
     kept = {n: value for n, value in drawn.items() if not (changed and n in operator.outputs)}
     return kept | changed | dict(given.attributes)
 

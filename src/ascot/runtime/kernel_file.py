@@ -11,6 +11,7 @@ from ascot.base.dtypes import DType
 from ascot.kit.tiling import Tiling
 from ascot.record.record import Record
 from ascot.record.signatures import Signature
+from ascot.runtime.macros import added_macros
 
 
 @lru_cache(maxsize=64)
@@ -30,7 +31,8 @@ def launch_file(
     workspace: Array,
     tiling: Tiling,
 ) -> None:
-    defines = tuple((f"DTYPE_{name.upper()}", dtype) for name, dtype in signature.items())
+    dtypes = ((f"DTYPE_{name.upper()}", dtype) for name, dtype in signature.items())
+    defines: Any = (*dtypes, *added_macros.get())
     struct: Any = type(tiling.data)
     module = _compile(path, path.stat().st_mtime_ns, defines, struct)
     if isinstance(module, Exception):

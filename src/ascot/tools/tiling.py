@@ -15,6 +15,7 @@ from ascot.kit.tiling import Layout, Tiling
 from ascot.record.case import Case
 from ascot.record.draw import draw
 from ascot.record.extras import extras
+from ascot.record.given import Given
 from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import describe, launch_kernel, launch_tensors, plan, platform_of
 from ascot.sim import Device, KernelError
@@ -46,6 +47,9 @@ class _BlankCase(Case):
     def restride(self, array: Array) -> Array:
         return array
 
+    def _resize(self, array: Array, shape: Shape) -> Array:
+        return _blank(shape, array.dtype)
+
 
 @dataclass(frozen=True)
 class FirstLaunch:
@@ -55,8 +59,8 @@ class FirstLaunch:
     elements_left: int
 
 
-def _blank_call(operator: Operator, soc: SoC, shape: Shape, dtype: DType) -> dict[str, Any]:
-    arguments, outputs = draw(operator, soc.family, _BlankCase(shape, dtype))
+def _blank_call(operator: Operator, soc: SoC, case: Case) -> dict[str, Any]:
+    arguments, outputs = draw(operator, soc.family, case)
     return arguments | {name: _blank(*output) for name, output in outputs.items()}
 
 
@@ -66,7 +70,7 @@ def full_tiles(operator: Operator, soc: SoC, dtypes: Sequence[DType]) -> dict[DT
     for dtype in dtypes:
         # An operator may refuse the shape. Its real faults show in the cases.
         with suppress(Exception):
-            call = _blank_call(operator, soc, (_LONG_VECTOR,), dtype)
+            call = _blank_call(operator, soc, _BlankCase((_LONG_VECTOR,), dtype))
             _, tiling = next(plan(operator, Device(soc.name, cores=1), **call))
             tile = _split(tiling).tile
             if 0 < tile < _LONG_VECTOR:
@@ -75,10 +79,10 @@ def full_tiles(operator: Operator, soc: SoC, dtypes: Sequence[DType]) -> dict[DT
 
 
 def plan_first_launch(
-    operator: Operator, device: Device, shape: Shape, dtype: DType
+    operator: Operator, device: Device, shape: Shape, dtype: DType, given: Given | None = None
 ) -> FirstLaunch | None:
     """None if the call launches nothing."""
-    call = _blank_call(operator, device.soc, shape, dtype)
+    call = _blank_call(operator, device.soc, _BlankCase(shape, dtype, given=given or Given()))
     for launch, tiling in plan(operator, device, **call):
         explain = extras(operator).explain
         if explain:

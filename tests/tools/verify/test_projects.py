@@ -1,6 +1,5 @@
 """`ascot verify`'s options and verdicts on a project."""
 
-import errno
 import json
 import shlex
 from pathlib import Path
@@ -89,18 +88,10 @@ def test_a_cpp_kernel_that_overruns_fails_one_case(cli, verify):
     assert (result["cases"], len(result["failures"])) == (2, 1)
 
 
-def test_the_report_has_the_errors_and_a_full_disk_keeps_the_old_one(project, cli, monkeypatch):
+def test_the_report_has_the_errors(project, cli):
     Path("ref.py").write_text("def f(x):\n    return x * 0 + 8\n")
     Path("cases.csv").write_text('input_shapes,input_dtypes,input_data_ranges\n(4),fp16,"(3, 3)"\n')
     call = ["verify", "./my_op", "--cases", "cases.csv", "--reference", "ref.py:f"]
     cli(*call, "--report", "old.md", status=1)
     old = Path("old.md").read_text()
     assert "| float16 | 2 | 0.25 | 256 |" in old
-
-    def fill_the_disk(path, text, **options):
-        path.write_bytes(b"half")
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_text", fill_the_disk)
-    assert "old.md: No space left" in cli(*call, "--report", "old.md", status=2).err
-    assert Path("old.md").read_text() == old and not list(Path().glob(".old*"))

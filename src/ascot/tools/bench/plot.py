@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from ascot.tools.bench.libraries import TITLES
 from ascot.tools.bench.measure import Row
+from ascot.tools.figures import save_figure
 
 _MARKERS = "osD^"
 
@@ -32,4 +33,4 @@ def plot(rows: Sequence[Row], title: str, path: Path) -> None:
     axes.grid(alpha=0.3)
     figure.suptitle(title, size=10)
     figure.legend(loc="outside lower center", ncols=len(TITLES), frameon=False)
-    figure.savefig(path, dpi=110)
+    save_figure(figure, path, dpi=110)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from ascot.base.arrays import Array
 from ascot.sim.pipes import Pipe
+from ascot.tools.figures import save_figure
 from ascot.tools.profile.summary import Summary
 from ascot.tools.profile.timeline import PIPE_TITLES, Span, timeline
 
@@ -81,4 +82,4 @@ def plot(summary: Summary, title: str, path: Path) -> None:
         size=11,
         parse_math=False,
     )
-    figure.savefig(path, dpi=130)
+    save_figure(figure, path, dpi=130)

@@ -1,14 +1,15 @@
 """Calls an operator's kernel on generated data, to have a launch to profile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ascot.base.arrays import Array, Shape
 from ascot.base.dtypes import MASK_DTYPES, DType
 from ascot.record.case import MASK_PATTERNS, Case
-from ascot.record.draw import draw
+from ascot.record.draw import asked_case, draw
+from ascot.record.given import Given
 from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import run_on_device
 from ascot.sim import Device
@@ -44,18 +45,26 @@ def _read_density(mask: str) -> float:
     return density
 
 
-def run_plain_case(
-    operator: Operator, device: Device, shape: Shape, dtype: DType, mask: str | None = None
-) -> None:
+def plain_case(operator: Operator, device: Device, given: Given, mask: str | None) -> _PlainCase:
     """`mask` is a pattern's name, or the part that is true at random, as in "0.1" or "10%"."""
+    case = replace(asked_case(operator, device.soc.family, given, _PlainCase), cores=device.cores)
     if mask is None:
-        case = _PlainCase(shape, dtype)
-    elif (pattern := mask.strip().lower()) in MASK_PATTERNS:
-        case = _PlainCase(shape, dtype, pattern)
-    else:
-        case = _PlainCase(shape, dtype, density=_read_density(mask))
-    arguments, described = draw(operator, device.soc.family, case)
-    if mask is not None and not case.masks_drawn:
+        return case
+    if (pattern := mask.strip().lower()) in MASK_PATTERNS:
+        return replace(case, pattern=pattern)
+    return replace(case, density=_read_density(mask))
+
+
+def require_mask(operator: Operator, drawn: _PlainCase, mask: str | None) -> None:
+    if mask is not None and not drawn.masks_drawn:
         raise ValueError(f"--mask: {operator.name} has no mask that its cases draw with case.mask")
+
+
+def run_plain_case(operator: Operator, device: Device, given: Given, mask: str | None) -> str:
+    """Launch the kernel, and return a title for the call."""
+    case = plain_case(operator, device, given, mask)
+    arguments, described = draw(operator, device.soc.family, case)
+    require_mask(operator, case, mask)
     outputs = {name: np.zeros(*output) for name, output in described.items()}
     run_on_device(operator, device, **arguments | outputs)
+    return f"{operator.name} {case.shape} {case.dtype}" + (f", mask {mask}" if mask else "")

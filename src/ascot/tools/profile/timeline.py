@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ascot.base.files import write_whole
 from ascot.sim import Launch
 from ascot.sim.findings import brief
 from ascot.sim.pipes import Pipe
@@ -63,4 +64,4 @@ def write_trace(launch: Launch, path: Path) -> None:
             events.append(event | times | track)
     about = {"kernel": launch.kernel, "soc": launch.soc.name, "times": "modelled"}
     trace = {"traceEvents": events, "displayTimeUnit": "ns", "otherData": about}
-    path.write_text(json.dumps(trace, separators=(",", ":")))
+    write_whole(path, json.dumps(trace, separators=(",", ":")))

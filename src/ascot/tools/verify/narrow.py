@@ -9,6 +9,7 @@ from ascot.cann.cases.sample import Sample, Span
 from ascot.cann.cases.tables import as_samples, named
 from ascot.record.attributes import type_of
 from ascot.record.case import Case
+from ascot.record.draw import read_for, shape_problem
 from ascot.record.given import Given
 from ascot.record.signatures import leading_dtypes, matching
 from ascot.runtime.operator import Operator
@@ -20,10 +21,7 @@ from ascot.tools.verify.targets import Target
 def narrow(operator: Operator, target: Target, options: Options) -> tuple[Target, list[str]]:
     """The target with those cases, and why any row of a table is left out."""
     types = {name: type_of(declared) for name, declared in operator.attributes.items()}
-    given = options.given.for_operator(operator.name, operator.tensors, types)
-    for name, shapes in given.shapes.items():
-        if problem := _shape_problem(operator, name, len(shapes)):
-            raise ValueError(f"--shape: {problem}")
+    given = read_for(operator, options.given)
     dtypes, reasons = _dtypes(operator, target, given), list[str]()
     accepted: list[DType] = []
     if options.table:
@@ -51,16 +49,6 @@ def narrow(operator: Operator, target: Target, options: Options) -> tuple[Target
     return replace(target, cases=cases, acceptance_dtypes=accepted), reasons
 
 
-def _shape_problem(operator: Operator, name: str, count: int) -> str | None:
-    if name not in operator.inputs:
-        return f"{name} is an output, whose shape comes from infer_shape"
-    if count > 1:
-        return f"{name} is one tensor, but it is given {count} shapes"
-    if count == 0 and name not in operator.optional_inputs:
-        return f"{name} is not optional, so it cannot be left out"
-    return None
-
-
 def _dtypes(operator: Operator, target: Target, given: Given) -> list[DType]:
     """The first tensor's dtypes that go with those given."""
     dtypes, first = leading_dtypes(operator, target.backend), operator.tensors[0]
@@ -76,7 +64,7 @@ def _dtypes(operator: Operator, target: Target, given: Given) -> list[DType]:
 def _of_row(operator: Operator, target: Target, sample: Sample, given: Given, seed: int) -> Case:
     """Raises a TypeError if the operator does not take the row's tensors."""
     for name, group in sample.inputs.items():
-        if problem := _shape_problem(operator, name, len(group)):
+        if problem := shape_problem(operator, name, len(group)):
             raise TypeError(problem)
     inputs = {name: group[0] for name, group in sample.inputs.items() if group}
     dtypes = {name: group[0].dtype for name, group in sample.tensors.items() if group}
