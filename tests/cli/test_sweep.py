@@ -98,12 +98,18 @@ def test_a_macro_of_a_cann_folder(sweep):
 @pytest.mark.slow
 def test_a_macro_of_a_program(sweep):
     Path("main.asc").write_text("""
+        #include "acl/acl.h"
         #include "kernel_operator.h"
         __global__ __vector__ void fill() {
           AscendC::LocalTensor<float> t(AscendC::TPosition::VECCALC, 0, COUNT);
           AscendC::Duplicate(t, 1.0f, COUNT);
         }
-        int main() { fill<<<1, nullptr, nullptr>>>(); return COUNT == 128; }""")
+        int main() {
+          aclInit(nullptr), aclrtSetDevice(0);
+          fill<<<1, nullptr, nullptr>>>();
+          aclrtSynchronizeDevice(), aclrtResetDevice(0), aclFinalize();
+          return COUNT == 128;
+        }""")
     rows = sweep("main.asc", "--sweep", "COUNT=4096,128,64")
     assert list(rows) == ["64", "4096", "128"]
     assert rows["128"]["problem"] == ["The program exits with 1."]

@@ -10,7 +10,7 @@ from ascot.sim.allowing import allowed_on_line
 from ascot.sim.checks.faults import FAULTS, WARNINGS, Use
 from ascot.sim.findings import Finding, KernelError, Kind, Site, api, spelled
 from ascot.sim.grid import Grid
-from ascot.sim.memory import Reservation, explain_overflow
+from ascot.sim.memory import Reservation, tabulate
 
 _DEBUGGER_PROMPTS = "<string>", "<stdin>"
 
@@ -145,7 +145,12 @@ class Core(_machine.Core):
         """Fail unless the top `size` bytes of UB, which `user` works in, hold no buffer."""
         capacity = self.ub_bytes - size
         if self.ub_top > capacity:
-            table, fix = explain_overflow(self.layout, self.ub_top, capacity)
+            table = tabulate(self.layout)
+            # The buffers that would be laid out next are unknown, so no tile size is sure to fit.
+            fix = (
+                f"use smaller tiles or fewer buffers. These, and any that are laid out later, must "
+                f"fit in {capacity} bytes; check that the tiling counts each one at its own dtype."
+            )
             rest = f", of which {user} needs the top {size} left free" if size else ""
             message = (
                 f"Buffers need {self.ub_top} bytes, but UB has {self.ub_bytes}{rest}:\n{table}"

@@ -7,7 +7,6 @@ import numpy as np
 
 from ascot import _machine
 from ascot.base.arrays import Array, as_array
-from ascot.sim.soc import BLOCK_BYTES
 
 NEVER_WRITTEN = 0xFF
 
@@ -21,18 +20,10 @@ class Reservation(NamedTuple):
     size: int
 
 
-def explain_overflow(layout: Collection[Reservation], top: int, capacity: int) -> tuple[str, str]:
-    """Tabulate the layout, and say how large a tile would fit in `capacity` bytes."""
+def tabulate(layout: Collection[Reservation]) -> str:
     rows = [f"  {'address':>8} {'buffers':>7} {'bytes each':>10}"]
     rows += [f"  {start:>8} {count:>7} {size:>10}  {label}" for label, start, count, size in layout]
-    largest = max((reservation.size for reservation in layout), default=0)
-    fits = largest * max(capacity, 0) // max(top, 1) // BLOCK_BYTES * BLOCK_BYTES
-    fix = (
-        f"use smaller tiles or fewer buffers. If all of these shrink alike, the largest may have "
-        f"{fits} bytes ({fits // 4} float32, {fits // 2} float16), not {largest}. Buffers that "
-        "are laid out later need room too."
-    )
-    return "\n".join(rows), fix
+    return "\n".join(rows)
 
 
 class GlobalArray(_machine.Array):

@@ -1,6 +1,7 @@
 """`ascot verify`'s options and verdicts on a project."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -95,3 +96,20 @@ def test_the_report_has_the_errors(project, cli):
     cli(*call, "--report", "old.md", status=1)
     old = Path("old.md").read_text()
     assert "| float16 | 2 | 0.25 | 256 |" in old
+
+
+def test_a_ub_overflow_names_no_tile_size_since_later_buffers_are_unknown(edit, verify):
+    scratch = "pipe.init_buffer(asc.TBuf(asc.TPosition.VECCALC), tiling.tile * 4)"
+    edit("kernel.py", "pipe = asc.TPipe()", f"pipe = asc.TPipe()\n    {scratch}\n    {scratch}")
+    (finding,) = verify("./my_op", "--shape", "9", "--dtype", "fp16")["findings"]
+    # The only figure in the advice is the size of a 910B's UB.
+    assert (finding["kind"], re.findall(r"\d+", finding["fix"])) == ("ub-overflow", ["196608"])
+
+
+def test_the_commonest_refusal_is_named(edit, verify):
+    rule = "def infer_shape(x):\n    if len(x) == 1:\n        raise ValueError('x has no rows')\n"
+    edit("definition.py", "OPERATOR = Operator(", f"{rule}    return x\n\n\nOPERATOR = Operator(")
+    edit("definition.py", "    reference=", "    infer_shape=infer_shape,\n    reference=")
+    result = verify("./my_op", "--quick", status=0)
+    assert (result["cases"], result["refused"]) == (2, 2)
+    assert result["notes"] == ["The commonest refusal (2 of 4 cases): my_op: x has no rows"]

@@ -78,6 +78,10 @@ class GlobalAddress:
     def __sub__(self, elements: int) -> GlobalAddress:
         return self + -elements
 
+    def reinterpret_cast(self, dtype: DataType) -> GlobalAddress:
+        """Point to the same place as another dtype. A workspace, for one, arrives as uint8."""
+        return GlobalAddress(self.array, self.offset, instance(current(), "dtype", dtype, DataType))
+
     def __repr__(self) -> str:
         return f"GlobalAddress({self.array.name} + {self.offset // self.dtype.size}, {self.dtype})"
 

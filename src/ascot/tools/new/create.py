@@ -49,7 +49,8 @@ def _check_name(name: str, folder: Path) -> None:
         raise FileExistsError(f"{folder} already exists; ascot new never overwrites")
     if is_installed(name):
         raise ValueError(f"the name {name} is taken by an installed operator")
-    if name in sys.stdlib_module_names or find_spec(name):
+    # Any folder on the path has a spec, but with no origin.
+    if name in sys.stdlib_module_names or getattr(find_spec(name), "origin", None):
         raise ValueError(f"the name {name} is taken by a Python module; try {name}_op")
     if identifier(name) == f"{name}_":
         raise ValueError(f"the name {name} is taken by C++; try {name}_op")
