@@ -21,6 +21,13 @@
 #undef DT_DOUBLE
 #undef DT_BOOL
 #undef DT_BF16
+#undef DT_INT4
+#undef DT_HIFLOAT8
+#undef DT_FLOAT8_E5M2
+#undef DT_FLOAT8_E4M3FN
+#undef DT_FLOAT8_E8M0
+#undef DT_FLOAT4_E2M1
+#undef DT_FLOAT4_E1M2
 #endif
 
 namespace ge {
