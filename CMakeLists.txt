@@ -60,7 +60,12 @@ if(SKBUILD)
   # The simulated machine is a module of its own, so that `import ascot` does not load it.
   file(GLOB_RECURSE machine_sources CONFIGURE_DEPENDS src/ascot/native/machine/*.cc)
   nanobind_add_module(_machine NOMINSIZE ${machine_sources})
-  target_link_libraries(_machine PRIVATE Python::NumPy)
+  # The register unit's lane loops become vector code only if they need not set errno or trap.
+  file(GLOB register_sources CONFIGURE_DEPENDS src/ascot/native/registers/*.cc)
+  add_library(ascot_registers STATIC ${register_sources})
+  target_compile_options(ascot_registers PRIVATE -fno-math-errno -fno-trapping-math
+                                                 -ffp-contract=off -fno-strict-aliasing)
+  target_link_libraries(_machine PRIVATE ascot_registers Python::NumPy)
   # One unit lets the compiler inline the checks into each access, and builds in half the time.
   set_target_properties(_machine PROPERTIES CXX_STANDARD 20 UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   install(TARGETS _native _machine LIBRARY DESTINATION ascot)

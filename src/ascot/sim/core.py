@@ -109,7 +109,7 @@ class Core(_machine.Core):
         self.wait_until(lambda: grid.progress != progress, is_loop=True)
 
     def set_mode(self, name: str, value: Any, undo: str) -> None:
-        """Set a mode that outlives the kernel unless the API call `undo` clears it."""
+        """Set a mode that outlives the kernel unless the API call `undo`, if any, clears it."""
         self.modes[name], self._mode_sites[name] = value, (self.site, undo)
 
     def clear_mode(self, name: str) -> None:
@@ -162,8 +162,9 @@ class Core(_machine.Core):
         self.end_block()
         for name in self.modes:
             site, undo = self._mode_sites[name]
-            message = f"The {name} stays set into the next kernel."
-            self.warn("leak", message, f"call {api(undo)} before the kernel ends.", site)
+            if undo:
+                message = f"The {name} stays set into the next kernel."
+                self.warn("leak", message, f"call {api(undo)} before the kernel ends.", site)
         self.grid.finished.add(self.index)
 
 

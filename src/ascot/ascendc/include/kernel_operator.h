@@ -15,3 +15,7 @@
 #include "ascot/traits.h"
 #include "ascot/unmodelled.h"
 #include "ascot/vector.h"
+
+#if __NPU_ARCH__ == 3510
+#include "ascot/registers.h"
+#endif

@@ -17,6 +17,7 @@ from ascot.asc.memory.copies import dtype_named
 from ascot.asc.memory.shaped_copies import copy_axes
 from ascot.asc.memory.tpipe import buffer_offset, no_buffer
 from ascot.asc.registry import TYPES, cpp_name, served
+from ascot.ascendc.loader import registers
 from ascot.sim.core import Core
 from ascot.sim.findings import Site
 from ascot.sim.memory import GlobalArray
@@ -145,4 +146,8 @@ _OWN_CALLS: dict[str, Callable[..., Any]] = {
     "HasIdleBuffer": Core.has_idle_buffer,
     "FreeAllEvent": Core.free_all_events,
     "SetPadBits": _set_pad_bits,
+    "VectorMask": registers.vector_mask,
+    "SetSaturation": registers.set_saturation,
+    "DumpUb": registers.dump_ub,
+    "DumpRegister": registers.dump_register,
 }

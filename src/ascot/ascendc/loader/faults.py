@@ -1,6 +1,7 @@
 """The findings for what support.cc notices: a raw access outside its memory, and an unset bool."""
 
 import ctypes
+import functools
 
 from ascot.ascendc.loader.heap import Allocation, heap
 from ascot.ascendc.loader.host import HOST, Fault, caller, host_fail, host_function, lasting
@@ -80,6 +81,17 @@ def BadAccess(address: int, size: int, writes: bool) -> int:
         return _kernel_fault(kind, message, fix, allowable)
     (host_fail_or_allow if allowable else host_fail)(kind, message, fix)
     return 0
+
+
+@functools.cache
+def _fault_at(site: Site) -> Fault:
+    return Fault(lasting(site[0]), site[1])
+
+
+@host_function
+def CallersLine() -> int:
+    """Return the address of a fault that has only the line of a raw access to UB."""
+    return ctypes.addressof(_fault_at(caller().site))
 
 
 @host_function

@@ -50,10 +50,20 @@ _BASIC_NAMES = [
     *(f"operator_{part}_intf" for part in _BASIC_PARTS.split()),
     *("base_types", "basic_intf", "common", "operator_intf", "tensor", "tpipe", "type", "vec_intf"),
 ]
+# The functions that would use these are dropped, since the SIMT mode is not modelled.
+_SIMT_NAMES = """asc_bf16 asc_fp16 asc_fp8 asc_simt common_functions cooperative_groups
+    cpp/kernel_simt_intf device_atomic_functions device_functions device_sync_functions device_types
+    device_warp_functions math_constants math_functions vector_functions"""
+_REGISTER_PARTS = """addrreg_intf common_intf copy_intf datacopy_intf gather_mask_intf
+    histograms_intf intf maskreg_intf membar_intf pack_intf struct_intf utils vec_arange_intf
+    vec_binary_intf vec_binary_scalar_intf vec_cmpsel_intf vec_duplicate_intf vec_fused_intf
+    vec_reduce_intf vec_ternary_scalar_intf vec_unary_intf vec_vconv_intf"""
 _BASIC_FILES = [
     *(f"{folder}kernel_{name}.h" for folder in ("", "basic_api/") for name in _BASIC_NAMES),
     *(f"utils/debug/asc_{name}.h" for name in ("assert", "dump", "printf", "time")),
     *(f"utils/std/{name}.h" for name in ("algorithm", "cmath", "tuple", "type_traits", "utility")),
+    *(f"simt_api/{name}.h" for name in _SIMT_NAMES.split()),
+    *(f"basic_api/reg_compute/kernel_reg_compute_{name}.h" for name in _REGISTER_PARTS.split()),
 ]
 
 

@@ -14,7 +14,10 @@ ENTRY = "ascot_entry_point"
 LITERAL = r"""(?:R"(?P<fence>\w*)\((?s:.*?)\)(?P=fence)" | "(?:\\.|[^"\\\n])*"
               | '(?:\\[^'\n]+|\\'|[^'\\\n])')"""
 # A mark is its name, and then its argument between two @ signs.
-_MARK = re.compile(r"ascot_(entry_point|device_code|cores|task_type|ub_pointer)\s*@([^@]*)@")
+_MARK = re.compile(
+    r"ascot_(entry_point|device_code|cores|task_type|ub_pointer|vector_function|simt_code)"
+    r"\s*@([^@]*)@"
+)
 _BRACKET = re.compile(rf"{LITERAL} | [(){{}};]", re.VERBOSE)
 _PRINTF = re.compile(rf"{LITERAL} | (?<![\w.>])(?P<call>printf)(?=\s*\()", re.VERBOSE)
 _QUALIFIED_PRINTF = re.compile(rf"{LITERAL} | (?P<call>AscendC\s*::\s*printf)\b", re.VERBOSE)
@@ -22,6 +25,7 @@ _LAUNCH = re.compile(rf"{LITERAL} | (?<!operator)<<<(?P<shape>[^;]*?)>>>(?=\s*\(
 _FILE_MARKER = re.compile(r'\n# (\d+) (".*")')
 _LINE_MARKER = re.compile(r"^#.*", re.MULTILINE)
 _ASK_FOR_UB_POINTERS = "\nstatic const bool ascot_asks = ascot::uses_ub_pointers = true;\n"
+_VECTOR_SCOPE = "const ::ascot::reg::Scope ascot_scope(::ascot::Site(), __func__);"
 
 
 class Edit(NamedTuple):
@@ -139,7 +143,10 @@ def _task_type_checks(text: str, body: Body) -> Iterator[tuple[int, str]]:
 
 
 def device_edits(text: str, found: Sequence[Body]) -> list[Edit]:
-    """Return the edits that remove the marks, and make `printf` in a kernel the simulator's."""
+    """Return the edits that remove the marks, and make `printf` in a kernel the simulator's.
+
+    A vector function opens its scope, and a SIMT function loses its body.
+    """
     checks: Mapping[int, str] = dict(
         check for body in found for check in _task_type_checks(text, body)
     )
@@ -156,6 +163,12 @@ def device_edits(text: str, found: Sequence[Body]) -> list[Edit]:
         for call in calls
         if call["call"]
     }
+    for marks, opens, closes in found:
+        if "vector_function" in marks:
+            edits.add(Edit(opens + 1, opens + 1, _VECTOR_SCOPE))
+        elif "simt_code" in marks:
+            edits = {each for each in edits if not opens < each.start < closes}
+            edits.add(removal(text, opens + 1, closes, "::ascot::RefuseSimt();"))
     return list(edits)
 
 

@@ -22,6 +22,11 @@ Server server;
 thread_local int block = kHost;  // that this thread is running
 thread_local ascot::Stopper stopper;
 
+// A core's UB is at the start of a mapping of this size, at a multiple of 2^32.
+constexpr uint32_t kUbMappingBytes = 1 << 24;
+thread_local uintptr_t ub;
+thread_local ascot::UbWatcher ub_watcher;
+
 // One entry for each granule of the heap. heap.py has the same layout and constants.
 struct Span {
   uintptr_t start, end, rights;
@@ -36,8 +41,16 @@ void StopIf(int64_t fault) {
   if (fault) stopper(*reinterpret_cast<const ascot::Fault*>(fault));
 }
 
+__attribute__((noinline)) bool ChecksUb(const void* pointer, size_t size, bool writes) {
+  if (block == kHost || reinterpret_cast<uintptr_t>(pointer) - ub >= kUbMappingBytes) return false;
+  const auto* line = reinterpret_cast<const ascot::Fault*>(ascot::Host("CallersLine"));
+  if (size) ub_watcher(*line, pointer, size, writes);
+  return true;
+}
+
 inline void CheckAccess(const void* pointer, size_t size, bool writes) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (static_cast<uint32_t>(address) < kUbMappingBytes && ChecksUb(pointer, size, writes)) return;
   if (address - heap_start >= heap_bytes) return;
   const Span& span = spans[(address - heap_start) >> kGranuleBits];
   const uintptr_t right = block != kHost ? kKernel : writes ? kHostWrites : kHostReads;
@@ -118,6 +131,10 @@ void ascot_enter_block(int index) {
 }
 
 void ascot_set_stopper(ascot::Stopper given) { stopper = given; }
+
+void ascot_watch_ub(const void* start, ascot::UbWatcher watcher) {
+  ub = reinterpret_cast<uintptr_t>(start), ub_watcher = watcher;
+}
 
 void ascot_fail(const ascot::Fault& fault) {
   if (block != kHost) stopper(fault);

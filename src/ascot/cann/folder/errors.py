@@ -7,8 +7,8 @@ from ascot.sim.findings import Finding, KernelError, Kind
 
 # What shows, in a compiler's errors, that the code needs a part that is not modelled.
 _NOT_MODELLED = {
-    "ATVOSS, CANN's library of operator templates": r"atvoss/",
-    "the 950's SIMT mode": r"simt_api/|\bSimt\b|__simt_\w+__|\bLAUNCH_BOUND\b",
+    "ATVOSS, CANN's library of operator templates": r"atvoss/|(Elewise|Broadcast)BaseTiling",
+    "the 950's SIMT mode": r"simt_api/|\bSimt\b|__simt_\w+__|\b(LAUNCH_BOUND|threadIdx)\b",
     "the cube unit": r"matmul_(intf|tiling)|\b(Matmul|Mmad|Fixpipe|LoadData|TCubeTiling)",
 }
 

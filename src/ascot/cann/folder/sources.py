@@ -29,12 +29,10 @@ OUR_DIRECTORIES = tuple(
 
 def search_path(folder: Path, extra: Sequence[Path]) -> list[Path]:
     """Return the directories in which a folder's includes are looked for."""
-    directories = [folder / "op_host", folder, folder.parent]
+    directories = [folder / "op_host", folder, folder.parent, *OUR_DIRECTORIES]
     if repository := repository_of(folder):
         common = repository / "common" / "inc"
-        directories += [common, *OUR_DIRECTORIES, common / "op_host", common / "op_api", repository]
-    else:
-        directories += OUR_DIRECTORIES
+        directories += [common, common / "op_host", common / "op_api", repository]
     return [each for each in (*directories, *extra) if each.is_dir()]
 
 

@@ -37,15 +37,9 @@ class Pipes {
   Tick Issue(Work work) {
     WriteScalars();
     latest_work_ = work;
-    latest_step_ = steps_.size();
     steps_.push_back(journal_.StepFor(work));
     if (work.pipe != kS) ++issued_[work.pipe];
     return issued_[work.pipe];
-  }
-
-  void Lengthen(double cycles) {
-    latest_work_.size += cycles;
-    steps_[latest_step_] = journal_.StepFor(latest_work_);
   }
 
   // A loop's scalar accesses go into the journal as one step for each line.
@@ -160,7 +154,7 @@ class Pipes {
   Past pasts_[kMaxPipes];
   std::vector<Work> scalars_;
   Work latest_work_{};
-  size_t latest_step_ = 0, latest_scalar_ = 0;
+  size_t latest_scalar_ = 0;
 };
 
 }  // namespace ascot::machine

@@ -67,6 +67,12 @@ def _flag(event: int, number: int) -> str:
 
 
 @_fault
+def worded(kind: Kind, message: str, fix: str) -> Fault:
+    """The register unit words its own faults."""
+    return Fault(kind, message, fix, kind in ("race", "out-of-bounds", "uninitialized"))
+
+
+@_fault
 def race(now: Access, earlier: Access, label: str, start: int, end: int) -> Fault:
     first, second = Pipe(earlier[1]).name, Pipe(now[1]).name
     if first == second:

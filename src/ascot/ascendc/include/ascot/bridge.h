@@ -64,6 +64,7 @@ struct Core {
   Block block;
   AscendC::TPipe* pipe;
   PendingRead* pending;
+  reg::Unit* registers;
   bool stopped;  // by a finding
   int64_t muted_calls;
   jmp_buf exit;
@@ -161,6 +162,11 @@ ASCOT_UNCHECKED inline Core* Ready() {
 [[noreturn]] inline void Halt() {
   running->stopped = true;
   throw Stop();
+}
+
+[[noreturn]] inline void Abandon() {
+  running->stopped = true;
+  Escape();
 }
 
 // Makes one of the machine's own calls.

@@ -80,12 +80,17 @@ void MarkStamp(uint16_t) {}
 }  // namespace AscendC
 
 template <class T>
-void asc_dump(T* global, uint32_t label, int64_t count, ASCOT_SITE) {
+void asc_dump(T* pointer, uint32_t label, int64_t count, ASCOT_SITE) {
+  const uintptr_t in_ub = uintptr_t(pointer) - uintptr_t(ascot::running->block.ub);
+  if (in_ub < 1 << 24) {
+    return void(ascot::Call(site, "DumpUb", ascot::Dtype<T>(), in_ub, label, count));
+  }
   AscendC::GlobalTensor<std::remove_const_t<T>> tensor;
-  tensor.SetGlobalBuffer(const_cast<std::remove_const_t<T>*>(global), count, site);
+  tensor.SetGlobalBuffer(const_cast<std::remove_const_t<T>*>(pointer), count, site);
   AscendC::DumpTensor(tensor, label, count, site);
 }
 #define asc_dump_gm asc_dump
+#define asc_dump_ubuf asc_dump
 
 template <auto... pipe_and_index>
 void asc_mark_stamp(uint16_t = 0) {}

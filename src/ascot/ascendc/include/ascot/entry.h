@@ -87,10 +87,18 @@ bool Run(void (*kernel)(Args...), const Block* block) {
   Escape();
 }
 
+inline void AccessUb(const Fault& line, const void* pointer, size_t bytes, bool writes) {
+  if (Core* const core = Ready()) {
+    const Site site(line.file, line.line);
+    core->block.calls->access_ub(core->block.core, site, pointer, bytes, writes, Abandon);
+  }
+}
+
 // Runs one block, with the compiler's checks able to stop it.
 template <class... Args>
 bool RunEntry(void (*kernel)(Args...), const Block* block) {
   ascot_set_stopper(StopWith);
+  ascot_watch_ub(block->ub, AccessUb);
   return Run(kernel, block);
 }
 

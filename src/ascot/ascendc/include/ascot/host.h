@@ -17,12 +17,16 @@ struct Fault {
 };
 
 using Stopper = void (*)(const Fault&);
+// Only the file and the line of its fault are set.
+using UbWatcher = void (*)(const Fault&, const void* pointer, size_t bytes, bool writes);
 
 }  // namespace ascot
 
 ASCOT_EXPORT int64_t ascot_host_call(const char* name, const int64_t* words);
 // Sets the function that ends the kernel which this thread is about to run.
 ASCOT_EXPORT void ascot_set_stopper(ascot::Stopper);
+// Sets the function that checks that kernel's plain accesses through pointers into UB.
+ASCOT_EXPORT void ascot_watch_ub(const void* ub, ascot::UbWatcher);
 // Ends the kernel, or in host code the program.
 ASCOT_EXPORT __attribute__((noreturn)) void ascot_fail(const ascot::Fault&);
 

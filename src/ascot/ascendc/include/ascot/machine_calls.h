@@ -57,6 +57,10 @@ inline constexpr int32_t kAllPipes = -1;
 // Of a call that goes to Python.
 inline constexpr int kMaxArguments = 48;
 
+namespace reg {
+class Unit;
+}
+
 // Each call returns false if a finding has stopped the launch.
 struct MachineCalls {
   bool (*call_python)(void* core, const int64_t* words, int64_t count, int64_t* results);
@@ -74,6 +78,10 @@ struct MachineCalls {
   bool (*wait_flag)(void* core, Site, Event, int64_t id);
   bool (*fetch_event_id)(void* core, Site, Event, int64_t* id);
   bool (*pipe_barrier)(void* core, Site, int32_t pipe);
+
+  // After an error, these two and the unit's own calls leave the kernel through `escape`.
+  reg::Unit* (*register_unit)(void* core, void (*escape)());
+  void (*access_ub)(void* core, Site, const void*, int64_t bytes, bool writes, void (*escape)());
 };
 
 // What a block starts with.

@@ -81,17 +81,6 @@ using LoadData2dParams = LoadData2DParams;
 
 // A kernel that starts SIMT threads stops there, so the calls of those threads are never reached.
 namespace Simt {
-struct Dim3 {
-  uint32_t x = 1, y = 1, z = 1;
-  constexpr Dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1, ASCOT_SITE)
-      : x(x), y(y), z(z), site(site) {}
-  ascot::Site site;
-};
-
-template <auto function, class... Arguments>
-void VF_CALL(Dim3 threads, const Arguments&...) {
-  ascot::NotModelled(threads.site, "SIMT threads");
-}
 ASCOT_UNMODELLED(GetThreadIdx)
 ASCOT_UNMODELLED(GetThreadNum)
 ASCOT_UNMODELLED(GetBlockIdx)
@@ -108,8 +97,3 @@ ASCOT_UNMODELLED(AtomicMin)
 
 #undef ASCOT_UNMODELLED
 #undef ASCOT_REFUSE
-
-#define __simt_vf__
-#define __simt_callee__
-#define __launch_bounds__(threads)
-#define LAUNCH_BOUND(threads)

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 
 #include "native/machine/core.h"
+#include "native/registers/host.h"
 
 namespace ascot::machine {
 
@@ -37,7 +38,31 @@ struct BoundCore : Core {
   std::array<std::pair<intptr_t, Array*>, 16> owners{};
   std::exception_ptr failure;
   uint32_t direct_calls = 0;
+  std::unique_ptr<reg::Unit> register_unit;
+  void (*escape)() = nullptr;  // leaves the kernel after an error in that unit
 };
+
+// A kernel that never calls Python must still notice Ctrl-C.
+inline constexpr uint32_t kCallsBetweenInterrupts = 1 << 16;
+
+// No exception may cross into the kernel, whose compiler may be another than ours.
+template <class Body>
+bool Guarded(void* self, Body body) {
+  BoundCore& core = *static_cast<BoundCore*>(self);
+  try {
+    if (++core.direct_calls % kCallsBetweenInterrupts == 0) {
+      const nb::gil_scoped_acquire lock;
+      if (PyErr_CheckSignals() < 0) throw nb::python_error();
+    }
+    body(core);
+    return true;
+  } catch (...) {
+    if (!core.failure) core.failure = std::current_exception();
+    return false;
+  }
+}
+
+reg::Unit& RegistersOf(BoundCore& core);
 
 // Returns the running core, with its `site` moved to the kernel line that made this call.
 BoundCore& Current();

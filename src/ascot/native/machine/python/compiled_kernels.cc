@@ -6,26 +6,6 @@
 namespace ascot::machine {
 namespace {
 
-// A kernel that never calls Python must still notice Ctrl-C.
-constexpr uint32_t kCallsBetweenInterrupts = 1 << 16;
-
-// No exception may cross into the kernel, whose compiler may be another than ours.
-template <class Body>
-bool Guarded(void* self, Body body) {
-  BoundCore& core = *static_cast<BoundCore*>(self);
-  try {
-    if (++core.direct_calls % kCallsBetweenInterrupts == 0) {
-      const nb::gil_scoped_acquire lock;
-      if (PyErr_CheckSignals() < 0) throw nb::python_error();
-    }
-    body(core);
-    return true;
-  } catch (...) {
-    if (!core.failure) core.failure = std::current_exception();
-    return false;
-  }
-}
-
 // Makes a table entry of a function that takes the core, which is at the caller's line.
 template <class Function>
 constexpr auto At(Function) {
@@ -81,6 +61,15 @@ const MachineCalls kCalls = {
     At([](Core& core, Event event, int64_t id) { core.WaitFlag(event, id); }),
     At([](Core& core, Event event, int64_t* id) { *id = core.FetchEventId(event); }),
     At([](Core& core, int32_t pipe) { core.PipeBarrier(pipe); }),
+    [](void* self, void (*escape)()) {
+      BoundCore& core = *static_cast<BoundCore*>(self);
+      core.escape = escape;
+      return &RegistersOf(core);
+    },
+    [](void* self, Site site, const void* pointer, int64_t bytes, bool writes, void (*escape)()) {
+      const reg::Where where = {"A pointer", site.file, site.line};
+      kCalls.register_unit(self, escape)->AccessScalar(where, pointer, bytes, writes);
+    },
 };
 
 bool RunEntry(BoundCore& core, uintptr_t entry, nb::handle bridge, nb::list values,

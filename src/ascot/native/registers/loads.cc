@@ -1,0 +1,178 @@
+// Loads from UB into registers.
+#include <cinttypes>
+
+#include "vector_unit.h"
+
+namespace ascot::reg {
+namespace {
+
+enum class Spread { kWhole, kRepeat, kPad, kEvery2nd };
+
+// Each element is read once. It is then repeated, or padded with zeros, to `factor` times its size.
+struct Distribution {
+  Spread spread;
+  int element_bytes, factor;
+};
+
+// In the order of LoadDist.
+constexpr Distribution kDistributions[] = {
+    {Spread::kWhole, 1, 1},    {Spread::kRepeat, 32, 8},                              // NORM, BLK
+    {Spread::kRepeat, 1, 256}, {Spread::kRepeat, 2, 128}, {Spread::kRepeat, 4, 64},   // BRC
+    {Spread::kRepeat, 1, 2},   {Spread::kRepeat, 2, 2},                               // US
+    {Spread::kRepeat, 2, 16},  {Spread::kRepeat, 4, 8},                               // E2B
+    {Spread::kPad, 1, 2},      {Spread::kPad, 2, 2},      {Spread::kPad, 4, 2},       // UNPACK
+    {Spread::kPad, 1, 4},                                                             // UNPACK4
+    {Spread::kEvery2nd, 1, 1}, {Spread::kEvery2nd, 2, 1},                             // DS
+    {Spread::kEvery2nd, 1, 1}, {Spread::kEvery2nd, 2, 1}, {Spread::kEvery2nd, 4, 1},  // DINTLV
+};
+
+void Distribute(Distribution how, uint8_t* to, const uint8_t* from) {
+  const int width = how.element_bytes, count = kRegisterBytes / width / how.factor;
+  if (how.spread == Spread::kEvery2nd) return CopyStrided(to, 1, from, 2, count, width);
+  if (how.spread == Spread::kPad) {
+    std::memset(to, 0, kRegisterBytes);
+    return CopyStrided(to, how.factor, from, 1, count, width);
+  }
+  for (int i = 0; i < count; ++i, to += width * how.factor, from += width) {
+    if (width < kBlockBytes) {
+      CopyStrided(to, 1, from, 0, how.factor, width);
+    } else {
+      for (int copy = 0; copy < how.factor; ++copy) std::memcpy(to + copy * width, from, width);
+    }
+  }
+}
+
+// Marks a block that a never-written bit of the mask or of an index may have chosen.
+void MarkBlock(Image& image, int block) {
+  std::memset(image.marks + block * kBlockBytes, 0xFF, kBlockBytes);
+}
+
+uint32_t BlockBits(const uint64_t* words, int block) { return words[block / 2] >> block % 2 * 32; }
+
+}  // namespace
+
+void VectorUnit::Load(const Where& where, LoadDist dist, Operand dst, Register* second,
+                      Place place) {
+  const Distribution how = kDistributions[static_cast<int>(dist)];
+  const int registers = how.spread == Spread::kEvery2nd ? 2 : dst.part_count;
+  const int count = registers * kRegisterBytes / how.factor;
+  const Origin origin = Issue(where, Dual(registers, Port::kLoad));
+  const Transfer transfer =
+      BeginTransfer(where, place, std::min(count, kBlockBytes), dst.parts, false, origin);
+  Image read;
+  Read(transfer, transfer.address, count, read.bytes, read.marks);
+  SetOrigin(dst, transfer.origin);
+  if (how.spread == Spread::kWhole) return read.WriteTo(dst);
+  Image spread;
+  int offset = 0;
+  for (Register* target : {dst.parts, second}) {
+    if (!target) break;
+    Distribute(how, spread.bytes, read.bytes + offset);
+    Distribute(how, spread.marks, read.marks + offset);
+    Assign(*target, spread.bytes, spread.marks);
+    target->origin = transfer.origin;
+    offset = how.element_bytes;
+  }
+}
+
+void VectorUnit::LoadBlocks(const Where& where, Operand dst, Place place, uint32_t stride,
+                            const Mask& mask) {
+  const Origin origin = Issue(where, Single(2, Port::kLoad), mask);
+  const Transfer transfer = BeginTransfer(where, place, kBlockBytes, dst.parts, false, origin);
+  Image image{};
+  for (int block = 0, at = 0; at < kRegisterBytes; ++block, at += kBlockBytes) {
+    if (BlockBits(mask.bits, block)) {
+      const int64_t address = transfer.address + int64_t{at} * (stride & 0xFFFF);
+      Read(transfer, address, kBlockBytes, image.bytes + at, image.marks + at);
+    }
+    if (BlockBits(mask.marks, block)) MarkBlock(image, block);
+  }
+  image.WriteTo(dst);
+  SetOrigin(dst, transfer.origin);
+}
+
+void VectorUnit::LoadMask(const Where& where, MaskDist dist, Mask& dst, Place place) {
+  const int count = dist == MaskDist::DIST_US ? 16 : dist == MaskDist::DIST_DS ? 64 : 32;
+  const Origin origin = Issue(where, Dual(1, Port::kLoad));
+  const Transfer transfer =
+      BeginTransfer(where, place, std::min(count, kBlockBytes), &dst, false, origin);
+  uint64_t bits[8], marks[8];
+  Read(transfer, transfer.address, count, reinterpret_cast<uint8_t*>(bits),
+       reinterpret_cast<uint8_t*>(marks));
+  dst = {{}, {}, transfer.origin};
+  for (int bit = 0; bit < kRegisterBytes; ++bit) {
+    dst.bits[bit / 64] |= uint64_t{Bit(bits, bit * count / 32)} << bit % 64;
+    dst.marks[bit / 64] |= uint64_t{Bit(marks, bit * count / 32)} << bit % 64;
+  }
+}
+
+void VectorUnit::Gather(const Where& where, Operand dst, Pointer base, int element_bytes,
+                        Operand index, const Mask& mask) {
+  const Origin origin = Issue(where, Single(2, Port::kLoad), index, mask);
+  const Transfer transfer =
+      BeginTransfer(where, {base, 0}, element_bytes, dst.parts, false, origin);
+  const Lanes indices(index);
+  const Choice choice(mask, LaneBytes(dst));
+  Lanes result = Lanes::Zeros(dst);
+  for (int i = 0; i < std::min(result.count, indices.count); ++i) {
+    if (choice.IsStale(i) || (choice.Selects(i) && indices.marks[i])) {
+      result.Set(i, 0, true);
+    } else if (choice.Selects(i)) {
+      const int64_t offset = int64_t{static_cast<uint32_t>(indices.values[i])} * element_bytes;
+      Read(transfer, transfer.address + offset, element_bytes,
+           reinterpret_cast<uint8_t*>(&result.values[i]),
+           reinterpret_cast<uint8_t*>(&result.marks[i]));
+    }
+  }
+  result.WriteTo(dst);
+  SetOrigin(dst, transfer.origin);
+}
+
+void VectorUnit::GatherBlocks(const Where& where, Operand dst, Pointer base, Operand index,
+                              const Mask& mask) {
+  const Origin origin = Issue(where, Single(2, Port::kLoad), index, mask);
+  const Transfer transfer = BeginTransfer(where, {base, 0}, kBlockBytes, dst.parts, false, origin);
+  const Lanes offsets(index);
+  const Choice choice(mask, sizeof(uint32_t));  // the mask selects among the offsets
+  Image image{};
+  for (int block = 0, at = 0; at < kRegisterBytes; ++block, at += kBlockBytes) {
+    const int64_t offset = offsets.values[block];
+    if (choice.IsStale(block) || (choice.Selects(block) && offsets.marks[block])) {
+      MarkBlock(image, block);
+    } else if (choice.Selects(block)) {
+      if (offset % kBlockBytes) {
+        Report(where, "misaligned", "give each offset in bytes.",
+               "needs offsets that are multiples of 32, but offset %d is %" PRId64 ".", block,
+               offset);
+      }
+      Read(transfer, transfer.address + offset, kBlockBytes, image.bytes + at, image.marks + at);
+    }
+  }
+  image.WriteTo(dst);
+  SetOrigin(dst, transfer.origin);
+}
+
+void VectorUnit::PrepareLoad(const Where& where, Unaligned& holder, Place place) {
+  Issue(where, Dual(1, Port::kLoad));
+  holder.address = (AddressOf(where, place.pointer) + place.offset) & -kBlockBytes;
+}
+
+void VectorUnit::LoadUnaligned(const Where& where, Operand dst, Unaligned* holder, Place place,
+                               int64_t advance) {
+  const Origin origin = Issue(where, Dual(dst.part_count + !holder, Port::kLoad));
+  const Transfer transfer = BeginTransfer(where, place, 1, dst.parts, false, origin);
+  const int64_t block = transfer.address & -kBlockBytes;
+  if (holder && block != transfer.address && block != holder->address) {
+    Report(where, "invalid-argument", "call LoadUnAlignPre with this address first.",
+           "takes the first bytes at UB address %" PRId64
+           " from its unaligned register, which does not hold them.",
+           transfer.address);
+  }
+  if (holder) holder->address = (transfer.address + advance) & -kBlockBytes;
+  Image image;
+  Read(transfer, transfer.address, dst.part_count * kRegisterBytes, image.bytes, image.marks);
+  image.WriteTo(dst);
+  SetOrigin(dst, transfer.origin);
+}
+
+}  // namespace ascot::reg
