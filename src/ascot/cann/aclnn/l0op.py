@@ -32,6 +32,7 @@ from ascot.cann.aclnn.opdev import converted
 from ascot.cann.aclnn.operators import Operands, served
 from ascot.cann.aclnn.status import PARAM_INVALID, PARAM_NULLPTR, returns_object
 from ascot.cann.aclnn.views import View
+from ascot.cann.folder.calls import items_of
 
 
 def _arithmetic(meaning: Callable[..., Any]) -> Callable[..., Array]:
@@ -48,6 +49,14 @@ def _reduction(meaning: Callable[..., Any]) -> Callable[..., Array]:
     return _arithmetic(lambda x, axes, keep: meaning(x, tuple(axes) or None, keepdims=keep))
 
 
+def _reduce_max(x: Array, axes: Array, keep: bool, no_axes_means_none: bool) -> Any:
+    return x.max(tuple(axes) if len(axes) or no_axes_means_none else None, keepdims=keep)
+
+
+def _axpy(x: Array, y: Array, factor: Any) -> Any:
+    return x + factor * y.astype(x.dtype)
+
+
 def _slice(x: Array, offsets: Array, sizes: Array) -> Array:
     pairs = zip(offsets, sizes, strict=True)
     return x[tuple(slice(start, None if size < 0 else start + size) for start, size in pairs)]
@@ -62,37 +71,53 @@ def _squeeze(x: Array, axes: Any) -> Array:
 _MEANINGS: dict[str, Callable[..., Any]] = {
     "Abs": np.abs,
     "Add": _arithmetic(np.add),
-    "Axpy": _arithmetic(lambda x, y, factor: x + factor * y.astype(x.dtype)),
+    "Axpy": _arithmetic(_axpy),
+    "AxpyV2": _arithmetic(_axpy),
     "BroadcastTo": np.broadcast_to,
     "Cast": lambda x, dtype: converted(x, dtype_of(dtype)),
+    "ConcatD": np.concatenate,
     "Contiguous": np.asarray,
+    "Cos": _arithmetic(np.cos),
     "Cumsum": _arithmetic(lambda x, axis: np.cumsum(x, axis.item())),
     "Equal": np.equal,
     "Exp": _arithmetic(np.exp),
     "Expand": np.broadcast_to,
     "Fill": lambda dims, value, shape: np.broadcast_to(value.reshape(()), shape),
+    "Floor": _arithmetic(np.floor),
     "Greater": np.greater,
     "GreaterEqual": np.greater_equal,
     "Less": np.less,
     "LessEqual": np.less_equal,
     "LogicalAnd": np.logical_and,
+    "LogicalNot": np.logical_not,
     "LogicalOr": np.logical_or,
     "Maximum": np.maximum,
     "Minimum": np.minimum,
     "Mul": _arithmetic(np.multiply),
     "Muls": _arithmetic(np.multiply),
+    "Neg": np.negative,
     "NotEqual": np.not_equal,
     "OnesLike": np.ones_like,
+    "Pow": _arithmetic(np.power),
     "RealDiv": _arithmetic(np.divide),
+    "Reciprocal": _arithmetic(np.reciprocal),
     "ReduceAny": _reduction(np.any),
+    "ReduceMax": _reduce_max,
     "ReduceMean": _reduction(np.mean),
+    "ReduceMin": _reduction(np.min),
     "ReduceSumOp": _reduction(np.sum),
     "ReluGrad": lambda gradient, x: np.where(x > 0, gradient, 0).astype(gradient.dtype),
     "Rsqrt": _arithmetic(lambda x: 1 / np.sqrt(x)),
     "SelectV2": np.where,
+    "Sin": _arithmetic(np.sin),
     "Slice": _slice,
+    "Sqrt": _arithmetic(np.sqrt),
+    "Square": _arithmetic(np.square),
     "Sub": _arithmetic(np.subtract),
+    "Tanh": _arithmetic(np.tanh),
+    "Tile": np.tile,
     "Transpose": np.transpose,
+    "Trunc": _arithmetic(np.trunc),
     "ZerosLike": np.zeros_like,
 }
 
@@ -111,23 +136,31 @@ def _stand_in(view: View) -> Array:
     return np.broadcast_to(np.ones((), view.dtype), view.shape)
 
 
+def _each(kind: type, convert: Callable[[Any], Any], value: Any) -> Any:
+    """Convert what is of one kind, inside lists too."""
+    if isinstance(value, list | tuple):
+        return [_each(kind, convert, item) for item in value]
+    return convert(value) if isinstance(value, kind) else value
+
+
 class _Formula:
     """One of the meanings, with its arguments."""
 
     def __init__(self, name: str, arguments: Sequence[Any]) -> None:
         self._meaning = _MEANINGS[name]
-        label = f"an input of l0op::{name}"
-        self._operands = [View.of(e, label) if isinstance(e, Tensor) else e for e in arguments]
+        self._operands = _each(
+            Tensor, partial(View.of, label=f"an input of l0op::{name}"), arguments
+        )
         # This has the result's shape and dtype.
         self.model = self._evaluate(_stand_in)
 
     def _evaluate(self, read: Callable[[View], Array]) -> Array:
         with np.errstate(all="ignore"):
-            values = (read(each) if isinstance(each, View) else each for each in self._operands)
-            return np.asarray(self._meaning(*values))
+            return np.asarray(self._meaning(*_each(View, read, self._operands)))
 
     def step(self, target: View) -> Step:
-        reads = [each for each in self._operands if isinstance(each, View)]
+        reads: list[View] = []
+        _each(View, reads.append, self._operands)
         return Step(lambda: np.copyto(target.array(), self._evaluate(View.array)), reads, [target])
 
 
@@ -143,11 +176,11 @@ def plan_built_in(name: str, operands: Operands) -> Step | None:
 
 
 def _compute(name: str, executor: Executor, *arguments: Any) -> Tensor:
-    formula, first = _Formula(name, arguments), arguments[0]
+    formula, first = _Formula(name, arguments), items_of(arguments[0])[0]
     model = formula.model
     layout = first.storage_format if model.ndim == first.view_shape.rank else FORMAT_ND
     result = executor.allocate(model.shape, DTYPE_CODES[model.dtype], layout)
-    inputs = [each for each in arguments if isinstance(each, Tensor | np.ndarray)]
+    inputs = [each for each in arguments if isinstance(each, Tensor | np.ndarray | list)]
     call = Operands(inputs, [*arguments[len(inputs) :]], [result])
     executor.steps.append(
         served(name).plan_instead(name.removesuffix("Op"), call, executor)

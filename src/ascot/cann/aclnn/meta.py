@@ -62,6 +62,17 @@ def aclCreateTensor(
 
 
 @host_function
+@returns_status
+def aclnnMoveTensor(tensor: int, fresh: int) -> None:
+    """Give a tensor the description of a new one, which is then gone. A null address is no move."""
+    target, source = find(tensor, Tensor, "the tensor"), find(fresh, Tensor, "the new description")
+    target.storage.address = source.storage.address or target.storage.address
+    source.storage_address = target.storage_address
+    ctypes.memmove(tensor, fresh, ctypes.sizeof(Tensor))
+    drop(fresh)
+
+
+@host_function
 @returns_object
 def aclCreateScalar(value: int, dtype: int) -> int:
     scalar, data = Scalar(dtype=dtype), values_at(value, 1, dtype_of(dtype)).tobytes()
@@ -133,6 +144,15 @@ def aclGetRawTensorAddr(tensor: int, address: int) -> None:
 @returns_status
 def aclSetRawTensorAddr(tensor: int, address: int) -> None:
     find(tensor, Tensor, "the tensor").storage.address = address
+
+
+@host_function
+@returns_status
+def aclnnSetItemAddress(tensors: int, index: int, address: int) -> None:
+    items = find(tensors, ObjectList, "the list").values.tolist()
+    if not 0 <= index < len(items):
+        raise AclError(PARAM_INVALID, f"there is no tensor {index} in a list of {len(items)}")
+    find(items[index], Tensor, "the tensor").storage.address = address
 
 
 @host_function

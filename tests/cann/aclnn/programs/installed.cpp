@@ -47,7 +47,17 @@ int main() {
   aclSetInputTensorAddr(executor, 0, x, Floats({1, 1, -1, 0}).memory);
   Finish(aclnnSign);
   out.Print("repeated");
+  aclTensorList* list = aclCreateTensorList(&x.tensor, 1);
+  aclSetDynamicInputTensorAddr(executor, 0, 0, list, Floats({0, -3, 0, 3}).memory);
+  Finish(aclnnSign);
+  out.Print("through a list");
+  Show("past the list", aclSetDynamicInputTensorAddr(executor, 0, 1, list, x.memory));
   Show("destroy", aclDestroyAclOpExecutor(executor));
+
+  const int64_t two = 2, four = 4;
+  aclInitTensor(x, &two, 1, ACL_FLOAT, nullptr, 2, ACL_FORMAT_ND, &four, 1, x.memory);
+  CALL(aclnnSign, x, odd_places);
+  odd_places.Print("described again");
 
   const uint64_t seed = 0xFEDCBA9876543210;
   const int64_t shape[] = {4};

@@ -45,6 +45,14 @@ inline aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum,
   return ascot::aclnn::Make<aclTensor>(__func__, viewDims, viewDimsNum, dataType, stride, offset,
                                        format, storageDims, storageDimsNum, tensorData);
 }
+inline aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewDimsNum,
+                                 aclDataType dataType, const int64_t* stride, int64_t offset,
+                                 aclFormat format, const int64_t* storageDims,
+                                 uint64_t storageDimsNum, void* tensorData) {
+  aclTensor* fresh = aclCreateTensor(viewDims, viewDimsNum, dataType, stride, offset, format,
+                                     storageDims, storageDimsNum, tensorData);
+  return ascot::Host("aclnnMoveTensor", tensor, fresh);
+}
 inline aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
   return ascot::aclnn::Make<aclScalar>(__func__, value, dataType);
 }
@@ -122,10 +130,11 @@ inline aclnnStatus aclGetViewStrides(const aclTensor* tensor, int64_t** sizes, u
 inline aclnnStatus aclSetTensorAddr(aclOpExecutor*, size_t, aclTensor* tensor, void* address) {
   return aclSetRawTensorAddr(tensor, address);
 }
-inline aclnnStatus aclSetInputTensorAddr(aclOpExecutor*, size_t, aclTensor* tensor, void* address) {
-  return aclSetRawTensorAddr(tensor, address);
+inline constexpr auto& aclSetInputTensorAddr = aclSetTensorAddr;
+inline constexpr auto& aclSetOutputTensorAddr = aclSetTensorAddr;
+inline aclnnStatus aclSetDynamicTensorAddr(aclOpExecutor*, size_t, size_t item,
+                                           aclTensorList* tensors, void* address) {
+  return ascot::Host("aclnnSetItemAddress", tensors, item, address);
 }
-inline aclnnStatus aclSetOutputTensorAddr(aclOpExecutor*, size_t, aclTensor* tensor,
-                                          void* address) {
-  return aclSetRawTensorAddr(tensor, address);
-}
+inline constexpr auto& aclSetDynamicInputTensorAddr = aclSetDynamicTensorAddr;
+inline constexpr auto& aclSetDynamicOutputTensorAddr = aclSetDynamicTensorAddr;

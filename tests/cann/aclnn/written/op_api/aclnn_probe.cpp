@@ -21,6 +21,10 @@ T LogicalAnd(T, T, E), LogicalOr(T, T, E), SelectV2(T, T, T, E), Fill(T, T, Ints
 T ReduceSumOp(T, Ints, bool, E), ReduceMean(T, Ints, bool, E), ReduceAny(T, Ints, bool, E);
 T GreaterEqual(T, T, E), ReluGrad(T, T, E), Muls(T, float, E), Axpy(T, T, float, E),
     Expand(T, Ints, E);
+T Neg(T, E), Reciprocal(T, E), Square(T, E), Sqrt(T, E), Sin(T, E), Cos(T, E), Tanh(T, E);
+T Floor(T, E), Trunc(T, E), LogicalNot(T, E), Pow(T, T, E), AxpyV2(T, T, T, E), Tile(T, Ints, E);
+T ReduceMin(T, Ints, bool, E), ReduceMax(T, Ints, bool, bool, E);
+T ConcatD(const aclTensorList*, int64_t, E);
 T SqueezeNd(T, Ints, E), UnsqueezeNd(T, int64_t, E);
 }  // namespace l0op
 
@@ -44,24 +48,35 @@ static map<string, T> Results(T x, T y, E e) {
       {"Abs Sub", Abs(Sub(x, y, e), e)},
       {"Add Mul", Add(Mul(x, y, e), x, e)},
       {"Axpy Muls", Axpy(Muls(x, 2, e), y, -0.5, e)},
+      {"AxpyV2", AxpyV2(y, y, scalar(3, ge::DT_FLOAT), e)},
       {"Cast RealDiv", Cast(RealDiv(Muls(x, -1, e), y, e), ge::DT_INT8, e)},
+      {"ConcatD Neg", ConcatD(e->AllocTensorList(array{y, Neg(y, e)}.data(), 2), -1, e)},
+      {"Cos Floor", Floor(Muls(Cos(y, e), 10, e), e)},
       {"Cumsum", Cumsum(x, scalar(1, ge::DT_INT32), e)},
       {"Exp ZerosLike OnesLike", Add(Exp(ZerosLike(y, e), e), OnesLike(y, e), e)},
       {"Expand", Expand(y, ints({2, 3}), e)},
       {"Fill", Fill(y, scalar(2.5, ge::DT_BF16), ints({2}), e)},
       {"GreaterEqual", GreaterEqual(x, y, e)},
       {"LogicalAnd", LogicalAnd(NotEqual(x, y, e), Less(x, scalar(5, ge::DT_FLOAT), e), e)},
+      {"LogicalNot", LogicalNot(greater, e)},
       {"LogicalOr", LogicalOr(greater, equal, e)},
       {"Maximum Minimum", Minimum(Maximum(x, y, e), scalar(5, ge::DT_FLOAT), e)},
+      {"Pow Sqrt", Sqrt(Pow(x, y, e), e)},
+      {"Reciprocal Square", Reciprocal(Square(y, e), e)},
       {"ReduceAny", ReduceAny(equal, ints({1}), false, e)},
+      {"ReduceMax", ReduceMax(ReduceMax(x, ints({}), false, true, e), ints({1}), false, true, e)},
       {"ReduceMean", ReduceMean(x, ints({-1}), true, e)},
+      {"ReduceMin", ReduceMin(x, ints({0}), false, e)},
       {"ReduceSumOp", ReduceSumOp(x, ints({}), false, e)},
       {"ReluGrad", ReluGrad(x, Sub(x, y, e), e)},
       {"Reshape", Reshape(Reshape(x, Shape{6}, e), ints({-1, 2}), e)},
       {"Rsqrt", Rsqrt(Mul(y, y, e), e)},
       {"SelectV2", SelectV2(greater, x, y, e)},
+      {"Sin Trunc", Trunc(Muls(Sin(y, e), 10, e), e)},
       {"Slice", Slice(x, ints({1, 1}), ints({1, -1}), e)},
       {"SqueezeNd", SqueezeNd(Reshape(y, ints({1, 3, 1}), e), ints({0, 1}), e)},
+      {"Tanh", Trunc(Muls(Tanh(y, e), 1000, e), e)},
+      {"Tile", Tile(y, ints({2}), e)},
       {"Transpose", Transpose(x, ints({1, 0}), e)},
       {"UnsqueezeNd ReFormat", ReFormat(UnsqueezeNd(x, -1, e), ge::FORMAT_NCL)},
   };
