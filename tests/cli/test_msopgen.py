@@ -27,7 +27,7 @@ SAME_MEANING = {
         ('"input_desc"', '"Input_Desc"'),
         ('"param_type"', '"paramType"'),
         ("0.5", '"0.5"'),
-        ('"format"', '"shape": [8, -1], "format"'),
+        ('"format"', '"shape": [8.0, "16", -1], "format"'),
         ('"format"', '"Shape": "(8, 2048)", "format"'),
         ('"两个张量之和"', "null"),
         ('"description"', '"备注"'),

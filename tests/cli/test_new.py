@@ -137,7 +137,11 @@ def names_of_ascot(file):
 def test_projects_use_public_documented_names_alone(project, cli, tmp_path):
     Path("op.json").write_text(json.dumps(AWKWARD))
     cli("new", "--from", "op.json")
-    folders = (tmp_path, ROOT / "tests/catalog/format_1", ROOT / "examples/row_softmax")
+    folders = (
+        tmp_path,
+        ROOT / "tests/catalog/format_1",
+        *(file.parent for file in ROOT.glob("examples/*/op.json")),
+    )
     used = {each for top in folders for file in top.rglob("*.py") for each in names_of_ascot(file)}
     assert ("ascot.kit", "elementwise_tiling") in used
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))

@@ -24,8 +24,8 @@ class ElementwiseTilingData(asc.Struct):
 
 
 def elementwise_cores(platform: Platform, count: int, element_bytes: int) -> int:
-    """As many cores as there are blocks to share."""
-    return min(platform.cores, ceil_div(count * element_bytes, BLOCK_BYTES))
+    """As many cores as there are blocks to share. A sum of no elements still needs one."""
+    return max(min(platform.cores, ceil_div(count * element_bytes, BLOCK_BYTES)), 1)
 
 
 def split_elementwise(

@@ -83,6 +83,9 @@ def race(now: Access, earlier: Access, label: str, start: int, end: int) -> Faul
             f"put {api('set_flag')} and {api('wait_flag')} of {api(f'HardEvent.{first}_{second}')} "
             "between them, or pass the tensor through a queue that implies that event."
         )
+    # A core that gathers all cores' results meets its own before it meets another's.
+    if (first, second) == ("MTE3", "MTE2") and earlier[4] != Use.READ:
+        fix += f" If it also reads what other cores write, put {api('sync_all')} there instead."
     return Fault("race", _both(now, earlier, label, start, end), fix, True)
 
 

@@ -15,6 +15,7 @@ from ascot.base.dtypes import COMPLEX64, DType, parse_dtype
 from ascot.base.spelling import spelling
 from ascot.record.attributes import READERS
 from ascot.record.given import read_attribute
+from ascot.record.shapes import UNKNOWN_RANK
 from ascot.tools.new.prototype import Attribute, Prototype, Tensor, read_name
 
 MAX_BYTES = 2**20
@@ -113,10 +114,11 @@ def _shape(value: Any) -> tuple[int, ...] | None:
     """From [8, 2048] or "8, 2048". A size of -1, or a rank of -2, is unknown."""
     if value is None:
         return None
-    sizes = read_attribute('"shape"', value, list[int]) if isinstance(value, str) else value
-    if not isinstance(sizes, list | tuple) or any(type(n) is not int or n < -2 for n in sizes):
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    sizes = read_attribute('"shape"', text, list[float])
+    if not all(size.is_integer() and size >= UNKNOWN_RANK for size in sizes):
         raise ValueError(f'"shape" must be a list of sizes, got {value!r:.80}')
-    return tuple(sizes)
+    return tuple(map(int, sizes))
 
 
 def _tensor(entry: Any, notes: list[str]) -> Tensor:

@@ -1,0 +1,1 @@
+"""The AddRmsNorm operator. Its modules import each other relatively."""
