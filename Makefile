@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
 NATIVE := CMakeLists.txt $(shell find src/ascot/native -type f) $(wildcard src/ascot/ops/*/cpu.cc)
 CXX_FILES = $(shell find src tests examples benchmarks -name '*.h' -o -name '*.cc' -o -name '*.cpp')
-COMPILERS := clang libgtest-dev
+COMPILERS := clang cmake gdb libgtest-dev
 EMULATORS := qemu-user g++-aarch64-linux-gnu libsimde-dev
 
 .NOTPARALLEL:

@@ -33,19 +33,28 @@ def _in_scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def cli(monkeypatch, capsys):
-    """Runs the command in this process, which loads a project once: edit before the first run."""
-
+def _command(monkeypatch, capture):
     def run(*arguments, status=0):
         monkeypatch.setattr(sys, "argv", ["ascot", *map(str, arguments)])
         with pytest.raises(SystemExit) as stopped:
             main()
-        out, err = capsys.readouterr()
+        out, err = capture.readouterr()
         assert (stopped.value.code or 0) == status, out + err
         return SimpleNamespace(out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command in this process, which loads a project once: edit before the first run."""
+    return _command(monkeypatch, capsys)
+
+
+@pytest.fixture
+def cli_fd(monkeypatch, capfd):
+    """Like `cli`, and also returns what the command's worker prints."""
+    return _command(monkeypatch, capfd)
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ from ascot.cli.common import (
     warn,
 )
 from ascot.cli.projects import users_code
-from ascot.cli.run import LibraryOption, is_program, run_files
+from ascot.cli.run import FirstHeaderOption, LibraryOption, is_program, run_files
 from ascot.record.given import Given
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ def profile(
     cores: CoresOption = None,
     defines: DefineOption = None,
     include_dirs: IncludeOption = None,
+    headers: FirstHeaderOption = None,
     libraries: LibraryOption = None,
     allow: AllowOption = None,
     timeout: TimeoutOption = None,
@@ -104,7 +105,7 @@ def profile(
         raise ValueError("--reference is for a --sweep of an operator")
 
     def run_program(more_defines: list[str], on_launches: Callable[..., None]) -> int:
-        compiling = [*(defines or []), *more_defines], include_dirs, libraries
+        compiling = [*(defines or []), *more_defines], include_dirs, headers, libraries
         files = [file, *(args or [])]
         return run_files(ctx, files, *compiling, soc, cores, kinds, timeout, on_launches)
 
@@ -116,12 +117,14 @@ def profile(
         if is_program(file):
             raise typer.Exit(run_program([], partial(report, file)))
         folder = None if is_script else cann_folder(file)
-        if libraries or ((defines or include_dirs) and not folder):
-            raise ValueError("-l is for a C++ program, and -D and -I also for a CANN folder")
+        if headers or libraries or ((defines or include_dirs) and not folder):
+            raise ValueError("-include and -l are for a program, and -D and -I also for a folder")
         given = read_given(shapes, dtypes, attributes, _MAX_ELEMENTS)
         launch: Callable[[], str]
         if is_script:
-            launch, runs_cpp = partial(_run_script, file, args or [], soc, cores), False
+            from ascot.tools.script import may_run_cpp
+
+            launch, runs_cpp = partial(_run_script, file, args or [], soc, cores), may_run_cpp(file)
         elif args or not given.has_shape:
             raise ValueError("profile takes one operator and its --shape, such as --shape 2^22")
         elif folder and (mask or variant):
@@ -219,12 +222,12 @@ def _output_on_stderr() -> Iterator[None]:
 def _run_script(name: str, args: list[str], soc: str | None, cores: int | None) -> str:
     from ascot.sim.device import recording
     from ascot.sim.soc import find_soc
-    from ascot.tools.script import Script, run_script
+    from ascot.tools.script import Script, run_here
 
     with recording() as launches:
         try:
             # The profile lists the warnings, and its caller has allowed what is allowed.
-            status = run_script(Script(name, args, False, soc, cores, (), prints_warnings=False))
+            status = run_here(Script(name, args, False, soc, cores, (), prints_warnings=False))
         except SystemExit as stop:
             if stop.code:
                 raise

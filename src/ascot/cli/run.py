@@ -28,6 +28,13 @@ LibraryOption: TypeAlias = Annotated[
     list[str] | None, typer.Option("-l", metavar="LIB", help="Link a library, such as gtest.")
 ]
 
+FirstHeaderOption: TypeAlias = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "-include", metavar="FILE", exists=True, dir_okay=False, help="Include this header first."
+    ),
+]
+
 _SOURCE_SUFFIXES = ".asc", ".cpp", ".cc", ".cxx", ".c++", ".cce"
 _PROGRAM_ARGS = "ascot.program_args"
 _SERVICES = ("ascot.tools.installed_calls",)
@@ -71,6 +78,7 @@ def run(
     cores: CoresOption = None,
     defines: DefineOption = None,
     include_dirs: IncludeOption = None,
+    headers: FirstHeaderOption = None,
     libraries: LibraryOption = None,
     allow: AllowOption = None,
     timeout: TimeoutOption = None,
@@ -82,13 +90,13 @@ def run(
     kinds = read_allow(allow or (), FOREIGN_CODE)
     try:
         if is_program(file) and not module:
-            compiling = defines, include_dirs, libraries
+            compiling = defines, include_dirs, headers, libraries
             status = run_files(ctx, [file, *(args or [])], *compiling, soc, cores, kinds, timeout)
         else:
             from ascot.tools.script import Script, run_script
 
-            if defines or include_dirs or libraries:
-                raise ValueError("run: -D, -I and -l are for a C++ program, not a Python script")
+            if defines or include_dirs or headers or libraries:
+                raise ValueError("run: -D, -I, -include and -l are for C++, not a Python script")
             status = run_script(Script(file, args or [], module, soc, cores, kinds), timeout)
     except KernelError as error:
         print(error, file=sys.stderr)
@@ -101,6 +109,7 @@ def run_files(
     files: list[str],
     defines: list[str] | None,
     include_dirs: list[Path] | None,
+    headers: list[Path] | None,
     libraries: list[str] | None,
     soc: str | None,
     cores: int | None,
@@ -121,8 +130,10 @@ def run_files(
         if program is None:
             sources, path = list(map(_source, files)), include_dirs or []
             path = [*path, *installed_headers.include_dirs(sources, path)]
-            program = Program(sources, Options(read_defines(defines), path), libraries or ())
-        elif files[1:] or defines or include_dirs or libraries:
+            first = [each.absolute() for each in headers or ()]
+            options = Options(read_defines(defines), path, includes=first)
+            program = Program(sources, options, libraries or ())
+        elif files[1:] or defines or include_dirs or headers or libraries:
             raise ValueError(f"{files[0]} is built already; put its own arguments after --")
         name, args = files[0], ctx.meta.get(_PROGRAM_ARGS, [])
         settings = Settings(soc, cores, allow, timeout, name, args, _SERVICES, report)

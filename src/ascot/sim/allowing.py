@@ -1,10 +1,10 @@
 """Which findings a user has allowed. They are reported as warnings, and the launch goes on."""
 
-import linecache
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from ascot.base.source_lines import source_line
 from ascot.sim.findings import Site
 
 # The `gm-race`s in which cores store the same bytes to the same place.
@@ -52,5 +52,5 @@ def allowed_everywhere() -> frozenset[str]:
 
 def allowed_on_line(site: Site) -> list[str]:
     """Return the words after "ascot: allow" in a line's comment."""
-    found = _COMMENT.search(linecache.getline(*site))
+    found = _COMMENT.search(source_line(*site))
     return _words(found[1]) if found else []

@@ -8,6 +8,7 @@ import numpy as np
 from ascot import _machine
 from ascot.sim.allowing import allowed_on_line
 from ascot.sim.checks.faults import FAULTS, WARNINGS, Use
+from ascot.sim.debugging import stop_in_pdb
 from ascot.sim.findings import Finding, KernelError, Kind, Site, api, spelled
 from ascot.sim.grid import Grid
 from ascot.sim.memory import Reservation, tabulate
@@ -50,6 +51,7 @@ class Core(_machine.Core):
         self.settle()  # A race that was left open came first.
         error = KernelError(self._finding(kind, site, message, fix))
         if error.file not in _DEBUGGER_PROMPTS:  # A slip there need not end the launch.
+            stop_in_pdb(error)
             self.grid.error = self.grid.error or error
         raise error
 

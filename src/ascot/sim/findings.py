@@ -1,10 +1,11 @@
 """What the simulator reports: errors that stop a launch, and warnings that do not."""
 
-import linecache
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
+
+from ascot.base.source_lines import source_line
 
 Site = tuple[str, int]  # a source file and a line in it
 Kind = Literal[
@@ -65,7 +66,7 @@ class Finding:
     allowed: bool = field(default=False, kw_only=True)
 
     def __str__(self) -> str:
-        source = linecache.getline(self.file, self.line).strip()
+        source = source_line(self.file, self.line).strip()
         where = f"on core {self.core}" if self.core >= 0 else "in host code"
         lines = [
             f"{self.file}:{self.line}: {self.kind} {where}",

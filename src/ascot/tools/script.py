@@ -2,18 +2,22 @@
 
 import importlib.util
 import os
+import re
 import runpy
 import sys
 import traceback
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 
 from ascot.ascendc.worker.process import Worker
 from ascot.sim import Device, KernelError
 from ascot.sim.allowing import FOREIGN_CODE, allowing
 from ascot.sim.device import default_device, set_default_device
 from ascot.tools import pyasc
+
+_LOADS_CPP = re.compile(rb"\b(ascendc|get_operator|torch\.operator)\b")
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,20 @@ class Script:
 
 
 def run_script(script: Script, timeout: float | None = None) -> int:
-    """Return 0, or 1 if the script raised. Only with a `timeout` does it run in a worker."""
-    if timeout:
+    """Return 0, or 1 if the script raised. It runs in a worker if it has a `timeout`, or C++."""
+    if timeout or (not script.is_module and may_run_cpp(script.name)):
         with Worker() as worker:
-            return worker.call(run_script, script, timeout=timeout)
+            return worker.call(run_here, script, timeout=timeout)
+    return run_here(script)
+
+
+def may_run_cpp(file: str) -> bool:
+    """Say whether a script names a way to load a C++ kernel."""
+    return os.path.isfile(file) and _LOADS_CPP.search(Path(file).read_bytes()) is not None
+
+
+def run_here(script: Script) -> int:
+    """Run a script in this process, and return 0, or 1 if it raised."""
     name = script.name
     sys.path.insert(0, os.getcwd() if script.is_module else os.path.dirname(os.path.realpath(name)))
     if script.is_module and importlib.util.find_spec(name.partition(".")[0]) is None:

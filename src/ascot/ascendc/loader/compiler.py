@@ -176,4 +176,11 @@ def open_library(library: Path, subject: object = "the code") -> ctypes.CDLL:
         return ctypes.CDLL(str(library))
     except OSError as error:
         reason = str(error).removeprefix(f"{library}: ")
+        reason = re.sub(r"\b_Z\w+", lambda symbol: _demangled(symbol[0]), reason)
         raise CompileError(f"{subject} compiles but does not load: {reason}") from None
+
+
+def _demangled(symbol: str) -> str:
+    demangle = support()["__cxa_demangle"]
+    demangle.restype = ctypes.c_char_p
+    return os.fsdecode(demangle(symbol.encode(), None, None, None) or symbol)

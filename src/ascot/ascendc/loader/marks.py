@@ -181,4 +181,5 @@ def set_apart(text: str, name: str) -> str:
     """Rename an entry point to NAME_entry_point, where it is declared and where it is launched."""
     declared = rf"{ENTRY}\s*@[^@]*@[^;{{}}]*?\b{name}(?=\s*[(<])"
     launched = rf"\b{name}(?=\s*(<[^;{{}}]*>\s*)?<<<)"
-    return re.sub(f"{declared}|{launched}", r"\g<0>_entry_point", text)
+    tested = rf"\(\(\s*(::)?{name}(?=\s*\)\s*\()"  # by ICPU_RUN_KF
+    return re.sub(f"{declared}|{launched}|{tested}", r"\g<0>_entry_point", text)

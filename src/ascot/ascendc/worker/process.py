@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import shlex
 import signal
 import subprocess
 import sys
@@ -12,9 +11,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Pipe
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ascot.ascendc.worker.report import Report, crash, read_report
+from ascot.sim.debugging import PDB, debugger
 from ascot.sim.findings import KernelError
 
 T = TypeVar("T")
@@ -33,6 +34,14 @@ class WorkerExit(KernelError):
     status = 0
 
 
+def _under(debugger: list[str]) -> list[str]:
+    """Return the words that start a worker under a debugger. pdb runs inside the worker."""
+    if debugger and Path(debugger[0]).name.endswith("gdb"):
+        script = Path(__file__).with_name("in_gdb.py")
+        return [debugger[0], "-q", "-x", str(script), "-ex", "run", *debugger[1:], "--args"]
+    return [] if debugger == PDB else debugger
+
+
 class _Child:
     """One process. It is given one end of a pipe that nobody writes to, to learn of our death."""
 
@@ -43,13 +52,15 @@ class _Child:
         self._report = tempfile.TemporaryFile()  # noqa: SIM115
         self._stopping = threading.Lock()
         self._found: Report | None = None
-        self.debugger = shlex.split(os.environ.get("ASCOT_DEBUGGER", ""))
+        self.debugger = debugger()
         descriptors = theirs.fileno(), watched, self._report.fileno()
         command = [sys.executable, "-P", "-c", _START, *map(str, descriptors), *sys.path]
         # The child inherits this mask, so Ctrl-C cannot break into it before it is ready.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [] if self.debugger else [signal.SIGINT])
         try:
-            self.process = subprocess.Popen([*self.debugger, *command], pass_fds=descriptors)
+            self.process = subprocess.Popen(
+                [*_under(self.debugger), *command], pass_fds=descriptors
+            )
         finally:
             theirs.close()
             os.close(watched)
@@ -70,7 +81,8 @@ class _Child:
                 finally:
                     self.process.kill()
                     self.process.wait()
-                with self._report, self._lifeline:
+                self._lifeline.close()
+                with self._report:
                     self._report.seek(0)
                     self._found = read_report(self._report.read())
             return self._found

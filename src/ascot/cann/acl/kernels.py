@@ -1,13 +1,14 @@
 """Launches from C++. A call of an entry point only notes its arguments, and a launch follows it."""
 
 import ctypes
+import sys
 import threading
 from dataclasses import dataclass
 
 import numpy as np
 
 from ascot.ascendc.loader.arguments import Arguments
-from ascot.ascendc.loader.heap import Allocation
+from ascot.ascendc.loader.heap import Allocation, heap
 from ascot.ascendc.loader.host import HOST, Caller, caller, host_fail, host_function
 from ascot.ascendc.loader.launching import launch
 from ascot.base.arrays import Array
@@ -64,24 +65,32 @@ def SetTilingKey(key: int) -> None:
     _host.tiling_key = key % 2**64
 
 
-def _take_call() -> tuple[_Call, dict[int, Allocation], Arguments]:
+def _take_call() -> tuple[_Call, set[Allocation], Arguments]:
     call, _host.call = _host.call, None
     if call is None:
         host_fail("invalid-argument", "This launches a function that is not __global__.")
     arguments = Arguments(call.name, [], [])
     arguments.values.append(call.closure)
-    allocations: dict[int, Allocation] = {}
+    allocations: set[Allocation] = set()
     for name, address in call.pointers.items():
         allocation = device_span(address, 0, f"{call.name}'s argument {name}")
-        if allocation not in allocations.values():
+        if allocation not in allocations:
             arguments.arrays.append(GlobalArray(allocation.data, call.name, name))
-        allocations[address] = allocation
+        allocations.add(allocation)
     return call, allocations, arguments
 
 
 def _run(call: _Call, arguments: Arguments, blocks: int, site: Site) -> None:
     with _one_launch_at_a_time, default_device():
         launch(call.name, _Run(call.run), arguments, _host.tiling_key, blocks, site)
+
+
+def _touched(arguments: Arguments, writes: bool) -> list[Region]:
+    return [
+        Region(heap().live[array.start], start, end)
+        for array in arguments.arrays
+        for start, end in array.touched(writes)
+    ]
 
 
 def _changed(allocation: Allocation, before: Array) -> list[Region]:
@@ -99,16 +108,26 @@ def LaunchKernel(file: str, line: int, blocks: int, stream: int) -> None:
         host_fail("invalid-argument", "No device is set.", "call aclrtSetDevice before a launch.")
     call, allocations, arguments = _take_call()
     queue = find_stream(stream)
-    before = {allocation: allocation.data.copy() for allocation in set(allocations.values())}
-    # Streams may work on parts of one allocation, so a kernel is taken to use only what is sure.
-    reads = [Region(allocation, start, start + 1) for start, allocation in allocations.items()]
-    queue.enqueue(call.name, reads)
+    before = {allocation: allocation.data.copy() for allocation in allocations}
     _run(call, arguments, blocks, (file, line))
-    queue.enqueue(call.name, writes=[part for each in before.items() for part in _changed(*each)])
+    reads, writes = _touched(arguments, writes=False), _touched(arguments, writes=True)
+    # The machine does not see a store through a raw pointer, so that shows only as a change.
+    written = {region.allocation for region in writes}
+    writes += [
+        part for each in before.items() if each[0] not in written for part in _changed(*each)
+    ]
+    queue.enqueue(call.name, reads, writes)
 
 
 @host_function
-def RunKernel(file: str, line: int, blocks: int) -> None:
-    """Serve ICPU_RUN_KF, which returns when the kernel has ended."""
-    call, _, arguments = _take_call()
-    _run(call, arguments, blocks, (file, line))
+def RunKernel(file: str, line: int, blocks: int, in_test: bool) -> bool:
+    """Serve ICPU_RUN_KF, and say whether it printed an error for the running test to fail with."""
+    try:
+        call, _, arguments = _take_call()
+        _run(call, arguments, blocks, (file, line))
+    except KernelError as error:
+        if not in_test:
+            raise
+        print(error, file=sys.stderr, flush=True)
+        return True
+    return False

@@ -1,6 +1,11 @@
 // CANN's random-number calls. They run ascot's StatelessRandomUniformV2 on a simulated Ascend 950.
 #pragma once
 
+// A program that builds this library itself has its own header.
+#if __has_include_next(<cann_ops_rand.h>)
+#include_next <cann_ops_rand.h>
+#else
+
 #include "acl/acl.h"
 #include "ascot/host.h"
 
@@ -99,3 +104,5 @@ inline aclrandStatus_t aclrandDestroyGenerator(aclrandGenerator_t generator) {
   delete generator;
   return ACLRAND_STATUS_SUCCESS;
 }
+
+#endif

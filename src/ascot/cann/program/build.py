@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ascot.ascendc.loader import marks
 from ascot.ascendc.loader.cache import cached_text
-from ascot.ascendc.loader.compiler import Compiled, Options, compile_source, link
+from ascot.ascendc.loader.compiler import Compiled, Options, compile_source, link, preprocess
 from ascot.ascendc.loader.options import architecture_macros, kernel_options
 from ascot.ascendc.loader.support import build_support
 from ascot.ascendc.loader.toolchain import CompileError
@@ -17,15 +17,18 @@ from ascot.cann.program.run import Program
 from ascot.sim.soc import SOCS, Architecture
 
 # Nearly every program includes these, and they take longer to compile than it does.
-_PRELUDE = ("acl/acl.h", "algorithm", "fstream", "iostream", "vector")
+_PRELUDE = ("acl/acl.h", "algorithm", "cstring", "fstream", "iostream", "vector")
 _KERNEL_WORDS = re.compile(rb"kernel_operator\.h|tikicpulib\.h|__global__|__aicore__|\bAscendC::")
+_INCLUDES_GTEST = re.compile(rb'^#include *["<]gtest/gtest\.h', re.MULTILINE)
+_KERNEL_TEST_MACRO = "__CCE_KT_TEST__"  # CANN's build defines it, and tests ask for it
 _CUBE_WORDS = re.compile(rb"__cube__|__mix__\s*\(\s*1|KERNEL_TYPE_\w*AIC_|matmul_intf\.h|\bMmad\b")
 # What these hold is in ascot's headers, so there is nothing to link.
-_CANN_LIBRARIES = """
-    acl_rt alog ascendalog ascendc_runtime ascendcl c_sec cust_opapi error_manager exe_graph graph
-    graph_base mmpa nnopbase opapi opapi_math opapi_nn platform profapi register runtime tiling_api
-    unified_dlog
-"""
+CANN_LIBRARIES = (
+    *("acl_rt", "alog", "ascendalog", "ascendc_runtime", "ascendcl", "c_sec", "cust_opapi"),
+    *("error_manager", "exe_graph", "graph", "graph_base", "mmpa", "nnopbase", "npu_drv", "opapi"),
+    *("opapi_math", "opapi_nn", "platform", "profapi", "register", "runtime", "runtime_camodel"),
+    *("tiling_api", "unified_dlog"),
+)
 # The program's own `main` is hidden, and C++ may not call it by that name.
 _START = """
 #define QUOTED(text) #text
@@ -39,16 +42,22 @@ int ascot_main(int count, char** words, char** variables) { return Main(count, w
 
 def compile_file(source: Path, options: Options, architecture: Architecture) -> Compiled:
     """Compile one file of a program. Pure host code is kept clear of the kernel API's names."""
-    text = source.read_bytes()
+    text, rewrite = source.read_bytes(), HostLaunches(architecture.number)
     options = replace(options, prelude=(*_PRELUDE, *options.prelude))
-    if source.suffix.lower() == ".asc" or _KERNEL_WORDS.search(text):
-        options = replace(options, prelude=(*options.prelude, "ascot/closures.h"))
-        options = kernel_options(options, architecture)
-    else:
+    if _INCLUDES_GTEST.search(text):
+        defines = {_KERNEL_TEST_MACRO: "1", **options.defines}
+        options = replace(options, prelude=(*options.prelude, "gtest/gtest.h"), defines=defines)
+    if source.suffix.lower() != ".asc" and not _KERNEL_WORDS.search(text):
         defines = {**architecture_macros(architecture), **options.defines, **marks.global_macro()}
-        options = replace(options, defines=defines, includes=(marks.HEADER, *options.includes))
+        host = replace(options, defines=defines, includes=(marks.HEADER, *options.includes))
+        try:
+            return compile_source(source, host, rewrite)
+        except CompileError:
+            if marks.ENTRY not in preprocess(source, host):  # no header of its own has a kernel
+                raise
+    options = replace(options, prelude=(*options.prelude, "ascot/closures.h"))
     try:
-        return compile_source(source, options, HostLaunches(architecture.number))
+        return compile_source(source, kernel_options(options, architecture), rewrite)
     except CompileError as error:
         if word := _CUBE_WORDS.search(text):
             cause = f"unsupported: it has {word[0].decode()}, and the cube unit is not modelled."
@@ -57,8 +66,8 @@ def compile_file(source: Path, options: Options, architecture: Architecture) -> 
 
 
 def is_cann_library(name: str) -> bool:
-    """Say whether a name given to -l is one of CANN's libraries."""
-    return name in _CANN_LIBRARIES.split()
+    """Say whether a linker's word, such as NAME, -lNAME or DIR/libNAME.so, is one of CANN's."""
+    return re.sub(r"^-l|^(.*/)?lib(?=\w+\.so$)|\.so$", "", name) in CANN_LIBRARIES
 
 
 def built_for(binary: bytes) -> Architecture | None:

@@ -40,7 +40,9 @@ class HostLaunches:
     architecture: int
 
     def __call__(self, text: str, prelude: str) -> tuple[str, None]:
-        hidden = sorted(set(filter(is_in_c_library, _DECLARED.findall(text))))
+        # A template only overloads the C library's function, so it can keep its name.
+        names = {each[1] for each in _DECLARED.finditer(text) if not _is_template(text, each)}
+        hidden = sorted(filter(is_in_c_library, names))
         text = functools.reduce(set_apart, hidden, text)
         found = list(bodies(text))
         edits = [
@@ -54,6 +56,11 @@ class HostLaunches:
             edits += removal(text, *launch.span()), Edit(after, after, call)
         text = apply_edits(text, [*edits, *device_edits(text, found)])
         return f'{text}\n# 1 "<architecture>"\n{architecture_symbol(self.architecture)}', None
+
+
+def _is_template(text: str, declared: re.Match[str]) -> bool:
+    start = max(text.rfind(end, 0, declared.start()) for end in ";}")
+    return re.search(r"\btemplate\s*<", text[start + 1 : declared.end()]) is not None
 
 
 def _wrap(text: str, body: Body) -> Iterator[Edit]:

@@ -23,6 +23,7 @@ uint32_t Core::TouchGlobal(Array& array, int64_t start, int64_t end, Use use,
   end = std::min(end, array.end);
   if (first >= end) return 0;
   now.use = use;
+  array.Note(use != Use::kRead, first, end);
   if (use != Use::kRead) {
     array.written = true;
     if (grid.first_writer < 0) grid.first_writer = block;

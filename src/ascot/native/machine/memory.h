@@ -2,6 +2,8 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "history.h"
 
@@ -44,10 +46,24 @@ struct Array {
   int64_t LineStart(int64_t address) const { return start + ((address - start) & -kLineBytes); }
   int64_t LineEnd(int64_t address) const { return std::min(LineStart(address) + kLineBytes, end); }
 
+  // Notes some touched bytes, if there is room. A kernel mostly goes on where it left off.
+  void Note(bool writes, int64_t from, int64_t to) {
+    auto& ranges = touched[writes];
+    if (!ranges.empty() && from <= ranges.back().second && ranges.back().first <= to) {
+      ranges.back() = {std::min(ranges.back().first, from), std::max(ranges.back().second, to)};
+    } else if (ranges.size() < kNotedRanges) {
+      ranges.emplace_back(from, to);
+    }
+  }
+
+  static constexpr size_t kNotedRanges = 64;
+
   int64_t start, end;
   bool writeable;
   std::string label;
   bool written = false;
+  // What was read, and what was written. A program's streams are checked against these.
+  std::vector<std::pair<int64_t, int64_t>> touched[2] = {};
 };
 
 inline uint8_t* HostBytes(int64_t address) { return reinterpret_cast<uint8_t*>(address); }

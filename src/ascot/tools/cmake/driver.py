@@ -33,6 +33,11 @@ def _options(words: Sequence[str]) -> Iterator[tuple[str, str]]:
             yield word.partition("=")[::2] if word.startswith("--npu-") else (word, "")
 
 
+def _is_canns(word: str) -> bool:
+    """A user's own library may have the name of one of CANN's, but it is not in a lib64."""
+    return is_cann_library(word) and (word.startswith("-l") or "/lib64/" in word)
+
+
 def _compile(words: Sequence[str]) -> None:
     """Compile one file. The options that only tune Huawei's compiler are dropped."""
     given = list(_options(words))
@@ -65,7 +70,7 @@ def _link(words: Sequence[str], is_program: bool) -> None:
         os.path.abspath(word) if os.path.isfile(word) else word
         for word, _ in given
         if (os.path.isfile(word) or _LINKER_OPTION.match(word))
-        and not is_cann_library(word.removeprefix("-l"))
+        and not _is_canns(word)
         and "--dependency-file" not in word
     ]
     if is_program:
@@ -97,7 +102,7 @@ def main(action: str, *words: str) -> int:
         compiler, words = words[:split], words[split + 1 :]
         files = [Path(word) for word, _ in _options(words) if os.path.isfile(word)]
         if not any(b"ascot_host_call" in file.read_bytes() for file in files):
-            rest = (word for word in words if not is_cann_library(word.removeprefix("-l")))
+            rest = (word for word in words if not _is_canns(word))
             return subprocess.run([*compiler, *rest], check=False).returncode
     try:
         if action == "compile":

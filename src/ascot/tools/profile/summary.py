@@ -1,10 +1,10 @@
 """A launch's modelled time, by pipe, by core and by source line."""
 
-import linecache
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from ascot.base.source_lines import source_line
 from ascot.sim import Launch
 from ascot.sim.findings import Site
 from ascot.sim.pipes import PIPES, SYNC_ALL, Pipe
@@ -23,7 +23,7 @@ class Line:
 
     @property
     def source(self) -> str:
-        return linecache.getline(*self.site).strip()
+        return source_line(*self.site).strip()
 
 
 class Summary:

@@ -2,7 +2,9 @@
 # any of it runs there. Like CANN's package, this one is found before project().
 set(ASCOT_DRIVER "${CMAKE_CURRENT_LIST_DIR}/driver")
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
-include("${CMAKE_CURRENT_LIST_DIR}/home.cmake")
+set(ASCEND_HOME_PATH "${CMAKE_CURRENT_LIST_DIR}")
+set(ENV{ASCEND_HOME_PATH} "${ASCEND_HOME_PATH}")
+link_directories("${ASCEND_HOME_PATH}/lib64")
 
 # Plain C++ that calls ACL is loaded by the simulator as a library, and its findings need lines.
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fPIC;-gdwarf-4>")
