@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from ascot.ascendc.loader import toolchain
+from ascot.ascendc.loader.branches import without_unknown_names
 from ascot.ascendc.loader.cache import (
     cache_dir,
     cached,
@@ -75,11 +76,15 @@ def compile_source(source: Path, options: Options, rewrite: Rewrite | None = Non
     flags = (*compiler.flags, *options.flags)
 
     def make(prelude: bytes, text: bytes) -> tuple[Path, Any]:
-        notes = None
-        if rewrite:
-            rewritten, notes = rewrite(os.fsdecode(text), os.fsdecode(prelude))
-            text = os.fsencode(rewritten)
-        return _compile_text(source, prelude, text, compiler, flags), notes
+        if not rewrite:
+            return _compile_text(source, prelude, text, compiler, flags), None
+        code, notes = rewrite(os.fsdecode(text), os.fsdecode(prelude))
+        while True:
+            try:
+                return _compile_text(source, prelude, os.fsencode(code), compiler, flags), notes
+            except CompileError as error:
+                if code == (code := without_unknown_names(code, str(error))):
+                    raise
 
     return Compiled(*_from_text(source, options, (flags, rewrite), make))
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from ascot.ascendc.loader.compiler import Options, link
 from ascot.cann.program.build import built_for, compile_file, is_cann_library, link_program
 from ascot.sim.soc import SOCS, find_soc
+from ascot.tools import installed_headers
 from ascot.tools.cmake import LIBRARY_SUFFIX
 from ascot.tools.cmake.install import shell_script
 
@@ -49,14 +50,16 @@ def _compile(words: Sequence[str]) -> None:
             defines[name] = text if equals else "1"
         elif option == "-U":
             defines.pop(name, None)
+    source = Path(last["-c"])
+    path = [Path(value) for option, value in given if option in ("-I", "-isystem")]
     options = Options(
         defines,
-        include_dirs=[Path(value) for option, value in given if option in ("-I", "-isystem")],
+        include_dirs=[*path, *installed_headers.include_dirs([source], path)],
         includes=[value for option, value in given if option == "-include"],
         flags=["-fvisibility=default"] * ("-fPIC" in last),  # a shared library must export
     )
     soc = find_soc(last.get("--npu-soc") or last.get("--npu-arch") or SOCS[0].name)
-    made = compile_file(Path(last["-c"]), options, soc.architecture)
+    made = compile_file(source, options, soc.architecture)
     shutil.copyfile(made.object, last["-o"])
     if "-MF" in last:
         files = (re.sub(r"([ #])", r"\\\1", file).replace("$", "$$") for file in made.files)

@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Any, Literal, NamedTuple
 
 from ascot.ascendc import CompileError
+from ascot.ascendc.loader.cache import CacheError
 from ascot.base.blame import blame, users_line
 from ascot.record.variants import DEFAULT_VARIANT
 from ascot.sim.findings import Finding, KernelError
@@ -71,6 +72,8 @@ class Trial:
         return self
 
     def raised(self, error: Exception) -> "Trial":
+        if isinstance(error, CacheError):  # no case could run, so this ends the command
+            raise error
         if isinstance(error, CompileError):
             return self.stop("build-error", error)
         if not isinstance(error, KernelError):
