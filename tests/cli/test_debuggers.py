@@ -52,5 +52,5 @@ def test_gdb(compiler):
     """)
     out = debug("gdb", "p.asc", "p t\np $values(t)[1]\ncontinue\ncontinue\nquit\n", CXX=compiler)
     assert "5\t          t.GetValue(1 + GetBlockIdx());" in out
-    assert "$1 = {0.5, -3, nan}" in out
+    assert "$1 = {0.5, -3, --}" in out
     assert "$2 = -3" in out

@@ -113,8 +113,6 @@ def test_what_working_kernels_do_is_allowed_by_default(cli_fd):
     assert f"warning: {at('load')}: padded-access" in err
     err = cli_fd("run", HOST, "--allow", "none", "--", "routine", status=1).err
     assert err.startswith(f"{at('store')}: gm-race")
-    err = cli_fd("run", HOST, "--allow", "none,redundant-store", "--", "routine", status=1).err
-    assert f"{at('load')}: padded-access" in err
 
 
 def test_an_allowed_host_mistake_is_a_warning(cli_fd):

@@ -12,12 +12,15 @@ _NOT_THE_USERS = str(Path(__file__).parents[2]), "/usr/"
 _TENSOR = re.compile(r"AscendC::(Local|Global)Tensor<")
 # A GlobalTensor need not know its size.
 _ELEMENTS_IF_UNKNOWN = 16
+# The marks of bytes that were never written lie this far on. See native/machine/memory.cc.
+_MARKS_AFTER_UB = 2 << 24
 
 
 class _Tensor:
     def __init__(self, tensor: Any, is_local: bool) -> None:
         self._type = tensor.type.strip_typedefs().template_argument(0)
         place = tensor["ascot_place"]
+        self._is_local = is_local
         if is_local:
             ub = gdb.parse_and_eval("ascot::running->block.ub")
             self._start = int(ub) + int(place["address"])
@@ -27,7 +30,17 @@ class _Tensor:
             self._count = int(tensor["size_"]) or _ELEMENTS_IF_UNKNOWN * bool(self._start)
 
     def to_string(self) -> Any:
-        return self.values() if self._count else "{}"
+        if not self._count:
+            return "{}"
+        values, size = self.values(), self._type.sizeof
+        if not self._is_local:
+            return values
+        where = self._start + _MARKS_AFTER_UB, self._count * size
+        if not any(marks := bytes(gdb.selected_inferior().read_memory(*where))):
+            return values
+        limit = min(self._count, gdb.parameter("print elements") or self._count)
+        shown = ("--" if any(marks[i * size : (i + 1) * size]) else values[i] for i in range(limit))
+        return f"{{{', '.join(map(str, shown))}{'...' * (limit < self._count)}}}"
 
     def values(self) -> Any:
         array = self._type.array(self._count - 1)
