@@ -208,6 +208,12 @@ on_910b(
     tiled(uint8, 0xF2, 0x87),
 )
 
+on_910b(
+    "cast(a, a.reinterpret_cast(half)[N:], RoundMode.CAST_NONE, N)",
+    x32,
+    a=np.concatenate([y16, x16]).view(float32),
+)
+
 # Reductions.
 on_910b("block_reduce_max(a, b, 4, 64, 1, 1, 8)", x32.reshape(-1, 8).max(1), x32)
 on_910b("block_reduce_min(a, b, 2, 128, 1, 1, 8)", x16.reshape(-1, 16).min(1), x16)

@@ -242,7 +242,8 @@ def cast(
 
     A repeat has as many lanes as fit the wider dtype. float32 to float32 rounds to whole numbers,
     and on a 910B turns -0 into +0. int32 to float16 multiplies by the scale of `set_deq_scale`, and
-    ignores the mode. A 950's page leaves out NONE where it would round, but its code has it.
+    ignores the mode. To widen in place, put `src` in the last part of `dst`.
+    A 950's page leaves out NONE where it would round, but its code has it.
     """
     source, target = src.dtype, dst.dtype
     _require_cast(core, source, target, round_mode)

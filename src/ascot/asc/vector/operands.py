@@ -69,7 +69,8 @@ def check_overlap(
 
     Within a repeat the two coincide or are disjoint, and only an instruction that
     `may_accumulate` reads what an earlier repeat wrote. One that `shrinks` its data may start at
-    its source's address.
+    its source's address. One that widens its data may end where its source ends, which Huawei's
+    page does not promise but working operators rely on.
     """
     if not _meet(dst, src) or (shrinks and dst.address == src.address):
         return False
@@ -80,7 +81,8 @@ def check_overlap(
     shared = np.isin(written + write_repeat * _APART, read + read_repeat * _APART)
     in_shared_repeat = np.isin(write_repeat, write_repeat[shared])
     problem = ""
-    if shared.any() and not (alike and (written == read)[in_shared_repeat].all()):
+    widens = dst.size > src.size and dst.end == src.end
+    if shared.any() and not (widens or (alike and (written == read)[in_shared_repeat].all())):
         problem = "partly overlaps a source within one repeat"
     # The sort is stable, so the first match for an address is its earliest write.
     order = np.argsort(written, kind="stable")
