@@ -1,4 +1,4 @@
-"""The timing model's constants, in cycles. docs/profiler.md says where each comes from."""
+"""The timing model's constants, in cycles. docs/timing-model.md has their sources."""
 
 from typing import NamedTuple
 
