@@ -10,6 +10,7 @@ from ascot.cann.cases.case import FolderCase, Typing
 from ascot.cann.cases.roles import Roles
 from ascot.cann.cases.sample import Operand, Sample, Span
 from ascot.cann.cases.sizes import Sizes
+from ascot.cann.cases.smaller import smaller_twins
 from ascot.cann.cases.values import draw_inputs
 from ascot.cann.cases.vary import variations
 
@@ -115,3 +116,29 @@ def test_a_tables_range_is_kept_to(dtype):
     assert 2 <= drawn(Span(2, 9)).min() < 3 and 8 < drawn(Span(2, 9)).max() <= 9
     assert (drawn(Span(5, 5)) == 5).all() and 77 in drawn(Span(0, 1, (77,)))
     assert np.isfinite(drawn(Span(-np.inf, np.inf))).all()
+
+
+def row_of(inputs, outputs, **attributes):
+    def shaped(tensors):
+        return {
+            n: (Operand(t, FLOAT32),) if isinstance(t, tuple) else (t,) for n, t in tensors.items()
+        }
+
+    return Sample("big", "a table", shaped(inputs), shaped(outputs), attributes)
+
+
+def test_a_large_row_has_a_smaller_twin_whose_sizes_still_agree():
+    row = row_of({"x": (4096, 3, 60_000), "bias": (60_000,)}, {"y": (4096, 3)}, axis=2)
+    (twin,) = smaller_twins([row, row_of({"x": (500, 500)}, {})], roles())
+    ((rows, three, columns),), (bias,) = twin.input_shapes.values()
+    assert twin.name == "big.smaller"
+    assert (three, bias, twin.outputs["y"][0].shape) == (3, (columns,), (rows, 3))
+    assert 2**16 < rows * 3 * columns <= 2**17
+
+
+def test_a_twin_keeps_the_positions_that_its_row_names():
+    start = Operand((1,), np.dtype(np.int64), values=np.array([300_000]))
+    row = row_of({"x": (10**7,), "start": start}, {"y": (10**7,)})
+    (twin,) = smaller_twins([row], roles(constants=["start"]))
+    assert 300_000 < twin.input_shapes["x"][0][0] <= 600_000
+    assert twin.inputs["start"][0].values.tolist() == [300_000]

@@ -12,7 +12,8 @@ from ascot.base.spelling import spelling
 from ascot.cann.cases.sample import Operand, Sample
 from ascot.record.given import read_attribute, write_attribute
 
-MAX_ELEMENTS = 2**26
+MAX_ELEMENTS = 2**26  # of a tensor that is run
+_MAX_WRITTEN_SIZE = 2**40  # of one that may be made smaller first
 _MAX_RANK = 25
 
 
@@ -53,8 +54,8 @@ def as_sample(row: Row, interface: Interface) -> Sample:
         if len(groups) > len(names):
             raise Unusable(f"it has {len(groups)} {noun}, and the operator has {len(names)}")
     shapes = [each.shape for group in (*row.inputs, *row.outputs) for each in group]
-    if any(len(s) > _MAX_RANK or math.prod(filter(None, s)) > MAX_ELEMENTS for s in shapes):
-        raise Unusable(f"it is past the limit of {_MAX_RANK} axes and {MAX_ELEMENTS} elements")
+    if any(len(s) > _MAX_RANK or math.prod(filter(None, s)) > _MAX_WRITTEN_SIZE for s in shapes):
+        raise Unusable(f"it is past the limit of {_MAX_RANK} axes and {_MAX_WRITTEN_SIZE} elements")
     inputs: dict[Any, Any] = dict(zip_longest(interface.inputs, row.inputs, fillvalue=()))
     attribute_names = {spelling(name): name for name in interface.attributes}
     input_names = {spelling(name): name for name in inputs}

@@ -16,7 +16,7 @@ from ascot.base.arrays import Shape
 from ascot.base.integers import round_up
 from ascot.cann.cases.case import FolderCase
 from ascot.cann.cases.roles import Roles
-from ascot.cann.cases.sample import Sample, Span
+from ascot.cann.cases.sample import Sample, Shapes, Span
 
 # The number in such an attribute is no size.
 _NAMES_NO_SIZE = re.compile(
@@ -141,13 +141,17 @@ class Sizes:
         }
 
     def resized(self, case: FolderCase, sizes: Mapping[int, int]) -> FolderCase:
+        return replace(case, shapes=self.shapes(sizes), sizes=sizes)
+
+    def shapes(self, sizes: Mapping[int, int]) -> Shapes:
+        """The inputs' shapes, with these sizes standing in for the sample's."""
+
         def change(shape: Shape) -> Shape:
             if self._is_flat(shape) and shape != self._largest:
                 return (math.prod(change(self._largest)),)
             return tuple(sizes.get(size, size) for size in shape)
 
-        shapes = {
+        return {
             name: group if name in self._fixed else tuple(map(change, group))
             for name, group in self._sample.input_shapes.items()
         }
-        return replace(case, shapes=shapes, sizes=sizes)

@@ -12,8 +12,10 @@ from ascot.cann.aclnn.recording import record_example
 from ascot.cann.cases import asked
 from ascot.cann.cases.case import FolderCase, Typing, nearest, own_case
 from ascot.cann.cases.guesses import guesses
+from ascot.cann.cases.rows import MAX_ELEMENTS
 from ascot.cann.cases.sample import Operand, Sample, shapes_of
 from ascot.cann.cases.sizes import Sizes
+from ascot.cann.cases.smaller import SUFFIX, elements_of, smaller_twins
 from ascot.cann.cases.tables import as_samples, named, own_tables
 from ascot.cann.cases.vary import other_typings, variations
 from ascot.cann.folder import Prototype, Refused
@@ -78,6 +80,8 @@ class Chooser:
     def _generated(self) -> list[FolderCase]:
         options = self._options
         rows = self._own_cases(self._rows())
+        if options.table and options.quick:
+            return self._within(self._of_wanted(rows), _QUICK_ROWS, _QUICK_ELEMENTS)
         if options.table:
             return self._of_wanted(rows)
         examples = self._examples()
@@ -90,7 +94,7 @@ class Chooser:
                 else replace(case, sample=replace(case.sample, doubt=doubt))
                 for case in rows
             ]
-        smallest = sorted(rows, key=lambda case: case.elements)
+        smallest = sorted(rows, key=lambda case: elements_of(case.sample))
         # A row of single elements has no size to vary.
         bases = calls[:1] or [c for c in smallest if Sizes(c.sample, self._bench.roles).free][:1]
         if not calls and not rows:
@@ -103,16 +107,20 @@ class Chooser:
         return [case for case in cases if case.typing in self._wanted]
 
     def _within(self, cases: list[FolderCase], most: int, elements: int) -> list[FolderCase]:
+        """The smallest row runs whatever its size."""
         kept: list[FolderCase] = []
-        for case in cases:
-            outputs = shapes_of(case.sample.outputs).values()
-            size = max([case.elements, *(math.prod(s) for group in outputs for s in group)])
-            if len(kept) < most and size <= elements:
+        for case in sorted(cases, key=lambda case: elements_of(case.sample))[:most]:
+            elements -= elements_of(case.sample)
+            if elements >= 0 or not kept:
                 kept.append(case)
-                elements -= size
-        if left := len(cases) - len(kept):
+        ran = {case.sample.name for case in kept}
+        rows = [case.sample.name for case in cases if not case.sample.name.endswith(SUFFIX)]
+        if left := [name for name in rows if name not in ran]:
+            twins = sum(name + SUFFIX in ran for name in left)
+            instead = f" Smaller twins of {twins} were." * bool(twins)
             self._outcome.note(
-                f"The largest {left} of {len(cases)} rows were not run. --cases FILE runs them all."
+                f"The largest {len(left)} of {len(rows)} rows were not run.{instead} "
+                "--cases FILE without --quick runs them all."
             )
         return kept
 
@@ -131,7 +139,16 @@ class Chooser:
             rows, problems = own_tables(self._bench.folder.path)
         samples, reasons = as_samples(rows, asked.interface(self._prototype))
         self._outcome.note(*(f"A table is left out: {each}" for each in problems), *reasons)
-        return samples
+        runnable = []
+        for sample in (*samples, *smaller_twins(samples, self._bench.roles)):
+            shapes = (each.shape for group in sample.tensors.values() for each in group)
+            if all(math.prod(filter(None, shape)) <= MAX_ELEMENTS for shape in shapes):
+                runnable.append(sample)
+            else:
+                self._outcome.note(
+                    f"A row is past the limit of {MAX_ELEMENTS} elements in a tensor."
+                )
+        return runnable
 
     def _examples(self) -> list[Sample]:
         try:

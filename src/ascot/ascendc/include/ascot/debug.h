@@ -86,7 +86,7 @@ void asc_dump(T* pointer, uint32_t label, int64_t count, ASCOT_SITE) {
     return void(ascot::Call(site, "DumpUb", ascot::Dtype<T>(), in_ub, label, count));
   }
   AscendC::GlobalTensor<std::remove_const_t<T>> tensor;
-  tensor.SetGlobalBuffer(const_cast<std::remove_const_t<T>*>(pointer), count, site);
+  tensor.SetGlobalBuffer(const_cast<std::remove_const_t<T>*>(pointer), count);
   AscendC::DumpTensor(tensor, label, count, site);
 }
 #define asc_dump_gm asc_dump
