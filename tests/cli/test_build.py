@@ -29,12 +29,20 @@ def two_operators(project):
 
 
 def test_canns_options_choose_what_the_wheel_holds(two_operators, cli, monkeypatch, tmp_path):
-    cli("build", "MyOp", "--pkg", "--soc=Ascend950", "--ops=SecondOp", "--vendor_name=Acme")
+    cli(
+        "build",
+        "MyOp",
+        "--pkg",
+        "--soc=Ascend950",
+        "--ops=SecondOp",
+        "--vendor_name=Acme",
+        "--quick",
+    )
     (wheel,) = Path("my_op/dist").iterdir()
     assert wheel.name == "acme_my_op-0.1.0-py3-none-any.whl"
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall("site")
-    kernels = Path("site").glob("**/op_kernel/*.cpp")
+    kernels = Path("site").glob("*/*/*/*/op_kernel/*.cpp")
     assert [path.as_posix() for path in kernels] == [
         "site/acme_my_op/ascend_c/ascend950/second_op/op_kernel/second_op.cpp"
     ]
@@ -68,6 +76,7 @@ def test_a_kernel_that_cannot_be_exported_leaves_none(edit, project, cli):
         ("definition.py", "return x + x", "return x * x", 1, "FAILED"),
         ("definition.py", "return x + x", "return = x", 2, "SyntaxError"),
         ("example.py", '"x"', '"y"', 2, "example gives no x"),
+        ("example.py", "float32", "int8", 2, "example.py:6: the example does not fit my_op"),
         ("../../pyproject.toml", "0.1.0", "one", 2, "pyproject.toml: Version"),
         ("../../pyproject.toml", "version", 'readme = "no.md"\nversion', 2, "pyproject.toml: "),
     ],
@@ -92,6 +101,14 @@ def test_a_kernel_that_the_wheel_would_not_find(path, edit, project, cli):
     edit("definition.py", "from ascot", "from pathlib import Path\nfrom ascot")
     edit("definition.py", "kernel.my_op", path)
     assert "would not find" in cli("build", project, status=2).err
+
+
+@pytest.mark.slow
+def test_an_export_that_fails_as_a_folder_leaves_none(edit, project, cli):
+    # The golden is a copy of the reference that runs on its own, where this name differs.
+    edit("definition.py", "return x + x", 'return x + x * __name__.endswith("definition")')
+    assert "MyOp on sim:ascend910b fails" in cli("build", project, "--quick", status=1).out
+    assert not (project / "dist").exists()
 
 
 def test_with_no_compiler_it_says_what_is_unchecked(project, cli, monkeypatch):

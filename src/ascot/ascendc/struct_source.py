@@ -1,17 +1,20 @@
 """The C++ definition of a tiling `Struct`."""
 
+from collections.abc import Container
+
 from ascot.asc.structs import Field, Struct, StructField
 from ascot.ascendc.names import C_TYPES
 
 
-def struct_definition(struct: type[Struct]) -> str:
+def struct_definition(struct: type[Struct], but: Container[type[Struct]] = ()) -> str:
     """Define `struct` under its class name, after the structs inside it, with the same layout."""
-    return "\n".join(map(_definition, dict.fromkeys(_with_inner_structs(struct))))
+    return "\n".join(_definition(each) for each in with_inner_structs(struct) if each not in but)
 
 
-def _with_inner_structs(struct: type[Struct]) -> list[type[Struct]]:
+def with_inner_structs(struct: type[Struct]) -> list[type[Struct]]:
+    """Return the structs inside `struct`, each once and innermost first, and then itself."""
     inner = [f.struct_cls for f in struct.struct_fields.values() if isinstance(f, StructField)]
-    return [*(each for outer in inner for each in _with_inner_structs(outer)), struct]
+    return [*dict.fromkeys(each for outer in inner for each in with_inner_structs(outer)), struct]
 
 
 def _definition(struct: type[Struct]) -> str:

@@ -1,61 +1,86 @@
-import re
+"""`ascot build`: check a project and its export, then write a wheel."""
+
 import shlex
 import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ascot.cli.common import FAILED_CHECK, show, warn
+from ascot.cli.common import FAILED_CHECK, AllowOption, show, split_list, warn
 from ascot.cli.projects import enclosing_project, folder_named, users_code
 from ascot.cli.verdicts import run_jobs, show_outcomes
 
 if TYPE_CHECKING:
     from ascot.tools.build import Build
-    from ascot.tools.verify.jobs import Job
+    from ascot.tools.export.deliverables import Export
+    from ascot.tools.verify.jobs import Job, Request
+    from ascot.tools.verify.outcome import Outcome
 
 
-def _split(text: str | None, option: str) -> list[str]:
-    words = re.findall(r"[^\s,;\N{FULLWIDTH COMMA}]+", text or "")
-    if text is not None and not words:
-        raise ValueError(f"{option} is empty")
-    return words
-
-
-def _jobs(plan: "Build", path: Path, backend: str | None) -> list["Job"]:
-    from ascot.tools.verify.jobs import Request
-
+def _jobs(plan: "Build", path: Path, request: "Request") -> list["Job"]:
     folder = str(path) if path.is_absolute() or path == Path() else f"./{path}"
     socs: list[str | None] = [*plan.socs] or [None]
     return [
         job
         for name, operator in plan.operators.items()
-        if operator.socs or not backend
+        if operator.socs or not request.backend
         for soc in socs
-        for job in Request(backend, soc, quick=bool(backend)).jobs(
+        for job in replace(request, soc=soc).jobs(
             f"{folder}:{name}" if len(plan.project.targets) > 1 else folder, operator
         )
     ]
 
 
-def _checked_wheel(plan: "Build", path: Path) -> Path:
-    from ascot.ascendc.loader.toolchain import has_compiler
-    from ascot.tools.build import ascend_c, publish, run_examples, write_wheel
+def _passed(outcomes: Sequence["Outcome"]) -> bool:
+    return not any(outcome.failures for outcome in outcomes)
 
+
+def _run_programs(export: "Export", folder: Path, request: "Request") -> None:
+    from ascot.tools.export.stranger import program_commands, run_command
+
+    for arguments in program_commands(export, folder):
+        failure = run_command([*arguments, *(f"--allow={each}" for each in request.allow)])
+        if failure and failure.lacks_gtest:
+            warn("GoogleTest is not installed, so the export's unit test has not been run")
+        elif failure:
+            warn(f"the export of {export.prototype.name} fails its own test:\n{failure.output}")
+            warn(f"to repeat it: {failure.command}")
+            raise typer.Exit(FAILED_CHECK)
+
+
+def _checked_wheel(plan: "Build", path: Path, request: "Request") -> Path:
+    from ascot.ascendc.loader.toolchain import has_compiler
+    from ascot.tools.build import exports_of, publish, run_examples, write_wheel
+    from ascot.tools.export.folder import cached_folder
+
+    exports: dict[str, Export] = {}
+    folders: dict[str, Path] = {}
     with users_code():
-        outcomes = run_jobs(_jobs(plan, path, None))
-        if not any(outcome.failures for outcome in outcomes):
-            run_examples(plan)
-            sources = ascend_c(plan)
-            if has_compiler():
-                outcomes += run_jobs(_jobs(plan, path, "exported"))
-            else:
-                warn("there is no C++ compiler, so the wheel's Ascend C has not been run")
+        outcomes = run_jobs(_jobs(plan, path, request))
+        if _passed(outcomes):
+            run_examples(plan, request.allow)
+            exports = exports_of(plan)
+        if exports and has_compiler():
+            outcomes += run_jobs(
+                _jobs(plan, path, replace(request, backend="exported", quick=True))
+            )
+            folders = {key: cached_folder(e.prototype.name, e.files) for key, e in exports.items()}
+        elif exports:
+            warn("there is no C++ compiler, so the wheel's Ascend C has not been run")
+        for folder in folders.values() if _passed(outcomes) else ():
+            outcomes += run_jobs(request.folder_jobs([folder], None))
     show_outcomes(outcomes)
-    if any(outcome.failures for outcome in outcomes):
+    if not _passed(outcomes):
         raise typer.Exit(FAILED_CHECK)
+    for note in dict.fromkeys(note for export in exports.values() for note in export.notes):
+        warn(note)
+    for key, folder in folders.items():
+        _run_programs(exports[key], folder, request)
     with tempfile.TemporaryDirectory() as scratch:
-        return publish(write_wheel(plan, sources, Path(scratch)), plan.project.folder / "dist")
+        return publish(write_wheel(plan, exports, Path(scratch)), plan.project.folder / "dist")
 
 
 def build(
@@ -72,14 +97,21 @@ def build(
         str | None,
         typer.Option("--vendor-name", "--vendor_name", help="Also install them as VENDOR.NAME."),
     ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Run every check on a few cases for each dtype.")
+    ] = False,
+    allow: AllowOption = None,
     package: Annotated[
         bool, typer.Option("--pkg", help="CANN's flag. A package is always built.")
     ] = False,
 ) -> None:
-    """Verify a project, then write a wheel with its operators and their Ascend C to PATH/dist."""
+    """Verify a project and its export, then write a wheel with both to PATH/dist."""
     from ascot.catalog.project import open_project
     from ascot.tools.build import plan_build
+    from ascot.tools.verify.jobs import Request
 
+    request = Request(quick=quick, allow=allow or ())
+    request.check()
     if path is None:
         path = enclosing_project() or Path()
     elif not path.exists():
@@ -87,8 +119,8 @@ def build(
     project = open_project(path)
     try:
         with users_code():
-            plan = plan_build(project, _split(ops, "--ops"), _split(soc, "--soc"), vendor)
-        wheel = _checked_wheel(plan, path)
+            plan = plan_build(project, split_list(ops, "--ops"), split_list(soc, "--soc"), vendor)
+        wheel = _checked_wheel(plan, path, request)
     except Exception:
         is_stale = any(project.folder.glob("dist/*.whl"))
         warn("no wheel was built" + ("; what dist holds is from an earlier build" * is_stale))

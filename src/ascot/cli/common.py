@@ -120,6 +120,14 @@ def parse_shape(text: str, max_elements: int) -> Shape:
     return tuple(sizes)
 
 
+def split_list(text: str | None, option: str) -> list[str]:
+    """Read an option such as `--soc A,B`."""
+    words = re.findall(r"[^\s,;\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]+", text or "")
+    if text is not None and not words:
+        raise ValueError(f"{option} is empty")
+    return words
+
+
 def _named(text: str) -> tuple[str, str]:
     """Split "NAME=VALUE". The name is empty if the text has none."""
     name, equals, value = text.replace("\N{FULLWIDTH EQUALS SIGN}", "=", 1).partition("=")

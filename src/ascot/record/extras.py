@@ -34,6 +34,10 @@ class Extras:
     supports: Callable[..., bool | None] | None = None
     # The parameters of CANN's aclnn call, where their names differ from the record's.
     aclnn_parameters: Sequence[str] = ()
+    # The names of tensors in CANN's definition, where they differ from the record's.
+    cann_names: Mapping[str, str] = field(default_factory=dict)
+    # The reference for one launch, where `host` gives a launch other attributes than the call's.
+    launch_reference: Callable[..., Any] | None = None
 
 
 _OF_A_USER = Extras()

@@ -18,9 +18,10 @@ from ascot.catalog.project import GROUP, Project
 from ascot.record.variants import DEFAULT_VARIANT, variant_names, with_variant
 from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import choose_device
+from ascot.sim.allowing import read_allow
 from ascot.tools.example import run_example
+from ascot.tools.export.deliverables import Export, export_operator
 from ascot.tools.export.folder import write_folder
-from ascot.tools.export.sources import export_operator
 from ascot.tools.new.prototype import read_name
 
 _ASCEND_C_FOLDER = "ascend_c"
@@ -65,25 +66,24 @@ def _families(build: Build, operator: Operator) -> list[str]:
     return [choose_device(operator, soc).soc.family for soc in build.socs]
 
 
-def run_examples(build: Build) -> None:
+def run_examples(build: Build, allow: Sequence[str]) -> None:
     """They are installed too, and `ascot verify` does not run them."""
     for operator in build.operators.values():
         if operator.example and operator.socs:
-            run_example(operator)
+            run_example(operator, allow=read_allow(allow))
 
 
-def ascend_c(build: Build) -> dict[str, str]:
-    """Each file's text, by its path: SOC/OPERATOR/..., and SOC/OPERATOR-VARIANT/..."""
-    files: dict[str, str] = {}
+def exports_of(build: Build) -> dict[str, Export]:
+    """Each export, by its path in the wheel: SOC/OPERATOR, or SOC/OPERATOR-VARIANT."""
+    exports = {}
     for operator in build.operators.values():
         families = _families(build, operator)
         for variant in variant_names(operator):
             record = with_variant(operator, variant)
             folder = operator.name + ("" if variant == DEFAULT_VARIANT else f"-{variant}")
             for soc in (each for each in record.socs if not families or each in families):
-                exported = export_operator(record, soc)
-                files |= {f"{soc}/{folder}/{path}": text for path, text in exported.items()}
-    return files
+                exports[f"{soc}/{folder}"] = export_operator(record, [soc])
+    return exports
 
 
 def _settings(build: Build, package: str) -> dict[str, Any]:
@@ -105,7 +105,7 @@ def _settings(build: Build, package: str) -> dict[str, Any]:
     return {"project": metadata, "tool": {"flit": {"module": {"name": package}}}}
 
 
-def _stage(build: Build, sources: Mapping[str, str], stage: Path) -> None:
+def _stage(build: Build, exports: Mapping[str, Export], stage: Path) -> None:
     project = build.project
     package = stage / "src" / "_".join(filter(None, [build.vendor, project.package.name]))
     shutil.copytree(project.package, package, ignore=shutil.ignore_patterns(".*", "__pycache__"))
@@ -115,8 +115,8 @@ def _stage(build: Build, sources: Mapping[str, str], stage: Path) -> None:
             copy = stage / file.relative_to(project.folder)
             copy.parent.mkdir(exist_ok=True)
             shutil.copyfile(file, copy)
-    if sources:
-        write_folder(package / _ASCEND_C_FOLDER, sources)
+    for path, export in exports.items():
+        write_folder(package / _ASCEND_C_FOLDER / path, export.files)
     if build.socs:
         families = _families(build, next(iter(build.operators.values())))
         (package / SOCS_FILE).write_text(json.dumps(families))
@@ -124,9 +124,9 @@ def _stage(build: Build, sources: Mapping[str, str], stage: Path) -> None:
     (stage / "pyproject.toml").write_text(settings, encoding="utf-8")
 
 
-def write_wheel(build: Build, sources: Mapping[str, str], scratch: Path) -> Path:
+def write_wheel(build: Build, exports: Mapping[str, Export], scratch: Path) -> Path:
     """Returns the wheel, which lies in the empty folder `scratch`."""
-    _stage(build, sources, scratch)
+    _stage(build, exports, scratch)
     with chdir(scratch):
         try:
             return scratch / str(buildapi.build_wheel(str(scratch)))

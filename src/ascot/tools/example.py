@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,25 @@ from ascot.sim.allowing import allowing
 _DEFAULT_SHAPE = (2, 4)
 
 
+class StaleExample(ValueError):
+    """A record's example is not a call that the record takes."""
+
+
+def example_arguments(operator: Operator, family: str) -> dict[str, Any]:
+    """Return the checked arguments of the record's own example, with new arrays for the outputs."""
+    assert operator.example
+    given = operator.example()
+    try:
+        return read_call(operator, family, complete(operator, given, "example"))
+    except (TypeError, ValueError) as error:
+        code = getattr(operator.example, "__code__", None)
+        place = f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
+        reason = str(error).removeprefix(f"{operator.name}: ")
+        raise StaleExample(
+            f"{place}the example does not fit {operator.name} as it is now: {reason}"
+        ) from None
+
+
 def run_example(
     operator: Operator, soc: str | None = None, allow: Collection[str] = ()
 ) -> dict[str, Array]:
@@ -27,11 +47,10 @@ def run_example(
     device = choose_device(operator, soc)
     family = device.soc.family
     if operator.example:
-        given = complete(operator, operator.example(), "example")
+        arguments = example_arguments(operator, family)
     else:
         case = Case(_DEFAULT_SHAPE, leading_dtypes(operator, family)[0])
-        given = draw(operator, family, case).arguments
-    arguments = read_call(operator, family, given)
+        arguments = read_call(operator, family, draw(operator, family, case).arguments)
     with device, allowing(allow):
         size, executor = phase_one(operator)(*(arguments[name] for name in operator.parameters))
         phase_two(operator)(np.empty(size, np.uint8), size, executor)

@@ -4,7 +4,6 @@ import enum
 import math
 import re
 import subprocess
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,8 +13,7 @@ import ascot
 from ascot import asc, ascendc
 from ascot.ascendc.loader.compiler import INCLUDE_DIR
 from ascot.ascendc.translate.spelling import identifier
-from ascot.tools.export.compiled import CompiledExport
-from ascot.tools.export.sources import export_operator
+from ascot.tools.export.sources import export_sources
 
 
 class Settings(asc.Struct):
@@ -149,6 +147,35 @@ def one_template_for_equal_and_unequal_dtypes(out, x):
     store(out, [widths(out, x, x.dtype), widths(out, out, out.dtype)])
 
 
+@gives([3, 1, 2, 81, 4, 6, 4], np.float32([2.25]), 12)
+def roots_and_powers(out, x, n):
+    gm = asc.GlobalTensor()
+    gm.set_global_buffer(x)
+    v = gm.get_value(0)
+    roots = [2 * math.sqrt(v), 2 / math.sqrt(n - 8), 3 * float(v) ** -0.5, 16 * float(v) ** 2]
+    whole = [int(roots[0]), int(roots[1]), int(roots[2]), int(roots[3])]
+    store(out, [whole[0], whole[1], whole[2], whole[3], (n - 10) ** 2, math.gcd(n, -18), 2**2])
+
+
+@gives([-3, -2, -2, -2, 4, 0, 2, 0, 1, 0], -2.5, math.inf)
+def rounding_and_classes(out, v, w):
+    store(
+        out,
+        [
+            math.floor(v),
+            math.ceil(v),
+            math.trunc(v),
+            round(v),
+            round(1 - v),
+            round(v + 2),
+            int(math.fabs(v)),
+            int(math.isnan(w)),
+            int(math.isinf(-w)),
+            int(math.isfinite(w - w)),
+        ],
+    )
+
+
 @pytest.fixture(scope="module")
 def kernels(tmp_path_factory):
     return KERNELS.compile(tmp_path_factory.mktemp("idioms") / "idioms.cpp")
@@ -184,18 +211,6 @@ def test_no_macro_of_the_header_is_left_as_a_name():
     assert [name for name in macros if identifier(name) == name] == []
 
 
-def halved_rows(x):
-    rows, columns = x
-    return math.ceil(rows / 2), columns
-
-
-def test_host_code_unpacks_a_shape():
-    export = CompiledExport(replace(ascot.get_operator("sign"), infer_shape=halved_rows))
-    assert export.output_shape((2**25 + 1, 3)) == (2**24 + 1, 3)
-    with pytest.raises(ValueError, match="refuses"):
-        export.output_shape((1, 2, 3))
-
-
 def test_built_in_operators_repeat_no_helper():
-    text = export_operator(ascot.get_operator("sign"))["op_kernel/sign.h"]
+    text = export_sources(ascot.get_operator("sign")).files["op_kernel/sign.h"]
     assert re.findall(r"inline \w+ (\w+_2)\(", text) == []

@@ -11,6 +11,7 @@ from ascot import asc, ascendc
 
 PRELUDE = """
 import functools
+import math
 import numpy
 from ascot import asc
 
@@ -80,14 +81,16 @@ BODIES = [
     "v = cached(n)  # cached()",
     "v = missing  # not defined",
     "v = later  # no value\nlater = 1",
-    "v = n**2  # constants",
+    "v = 2**n  # negative",
+    "v = math.exp(n)  # scalar unit has no exp",
+    "v = (n / 2) ** 1.5  # scalar unit has no pow",
     "v = n + 2**64  # too large",
     "v = 2**70  # 64 bits",
     "v = n / 2 % 3  # floats have only",
     "v = gm[n / 2 :]  # use //",
     "v = gm[1:2]  # t[offset:]",
     "gm[0] = 1  # set_value",
-    "v = round(n / 3)  # round()",
+    "v = round(n / 3, 1)  # round()",
     "v = gm.get_value(0) * 2  # bfloat16",
     "v = (gm.get_value(0) > 0) + (gm.get_value(1) > 0)  # NumPy's bools",
     "a, b = divmod(n, 2)  # divmod()",

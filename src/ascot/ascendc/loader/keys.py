@@ -45,13 +45,17 @@ class InstanceForKey:
     version: str = digest(Path(__file__).read_bytes())
 
     def __call__(self, text: str, prelude: str) -> tuple[str, list[Entry]]:
+        arguments = self.arguments(text)
+        text = apply_edits(text, [removal(text, *mark.span()) for mark in _MARK.finditer(text)])
+        text = re.sub(rf"{ENTRY}\s*@\s*@", lambda _: f"{ENTRY} @{', '.join(arguments)}@", text)
+        return ExportEntries(tuple(arguments))(text, prelude)
+
+    def arguments(self, text: str) -> list[str]:
+        """Return the template arguments, for a text preprocessed with ASCOT_FOLDER_KERNEL."""
         marks = list(_MARK.finditer(text))
         fields = next((mark for mark in marks if mark[1] == "fields"), None)
         choices = [mark for mark in marks if mark[1] == "choices"]
-        arguments = self._arguments(text, fields, choices) if fields else []
-        text = apply_edits(text, [removal(text, *mark.span()) for mark in marks])
-        text = re.sub(rf"{ENTRY}\s*@\s*@", lambda _: f"{ENTRY} @{', '.join(arguments)}@", text)
-        return ExportEntries(tuple(arguments))(text, prelude)
+        return self._arguments(text, fields, choices) if fields else []
 
     def _arguments(
         self, text: str, fields: re.Match[str], choices: list[re.Match[str]]

@@ -47,7 +47,7 @@ def assign_name(frame: Frame, node: ast.Name, value: Value) -> None:
     variable = frame.flow.variable[node]
     slot = frame.slots[variable]
     declares = slot.declaration.initializer is node
-    value = storable(frame, value)
+    value = storable(frame, value.optional or value)
     if value.type.kind in _COMPILE_TIME_ONLY:
         if not variable.assigned_once:
             raise Refusal(f"{node.id} holds a {value.type}, so it can have only one assignment")

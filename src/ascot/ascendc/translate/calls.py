@@ -17,14 +17,13 @@ from ascot.ascendc.translate.arguments import Arguments, bind
 from ascot.ascendc.translate.constants import literal, number
 from ascot.ascendc.translate.conversions import (
     as_float,
-    as_int64,
     convert,
-    is_integer,
     require,
     truth,
 )
 from ascot.ascendc.translate.frame import Frame
 from ascot.ascendc.translate.helpers import call_helper
+from ascot.ascendc.translate.mathematics import MATH, truncated
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.values import Type, Value, call
 
@@ -41,10 +40,6 @@ def _extreme(name: str, frame: Frame, first: Value, second: Value, *others: Valu
         others,
         operators.extreme(frame, name, first, second),
     )
-
-
-def _int(frame: Frame, value: Value) -> Value:
-    return as_int64(value) if is_integer(frame, value) else convert(frame, value, "int64_t")
 
 
 def _float(frame: Frame, value: Value) -> Value:
@@ -79,23 +74,17 @@ def _product(frame: Frame, shape: Value) -> Value:
     )
 
 
-def _sqrt(frame: Frame, value: Value) -> Value:
-    if not frame.on_host:
-        raise Refusal("math.sqrt is exported only for the host; compute it in the tiling function")
-    return replace(call("std::sqrt", values.FLOAT, as_float(frame, value)), constant=False)
-
-
 _BUILT_IN: dict[Any, Callable[..., Value]] = {
     min: partial(_extreme, "minimum"),
     max: partial(_extreme, "maximum"),
     abs: operators.absolute,
-    int: _int,
+    int: truncated,
     float: _float,
     bool: truth,
     len: _len,
     tuple: as_shape,
     math.prod: _product,
-    math.sqrt: _sqrt,
+    **MATH,
     np.atleast_1d: lambda frame, shape: replace(as_shape(frame, shape), type=_NUMPY_SHAPE),
     asc.number: _number,
     asc.ConstExpr: lambda frame, value: value,

@@ -116,6 +116,15 @@ def convert(frame: Frame, value: Value, element: str) -> Value:
 
 def truth(frame: Frame, value: Value) -> Value:
     """Return Python's bool(value)."""
+    if value.optional:
+        present = Value(f"{value.optional.text}.has_value()", values.BOOL)
+        if value.type.kind != "Shape":
+            return present
+        text = f"{present.text} && !{value.optional.text}->empty()"
+        return Value(text, values.BOOL, Binding.AND)
+    if value.type.kind == "pointer":
+        text = f"{value.within(Binding.SUM)} != nullptr"
+        return values.derived(text, values.BOOL, value, binding=Binding.COMPARISON)
     if value.type.kind == "Shape":
         text = f"!{value.within(Binding.ATOM)}.empty()"
         return values.derived(text, values.BOOL, value, binding=Binding.UNARY)

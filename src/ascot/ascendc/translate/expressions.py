@@ -180,6 +180,9 @@ def read(frame: Frame, node: ast.Name) -> Value:
     if variable is None or variable not in frame.facts.types:
         raise Refusal(f"{node.id} has no value above this line that can be exported")
     kind = frame.facts.types[variable]
+    if kind.kind == "optional":
+        whole = Value(frame.slots[variable].name, kind)
+        return replace(frame.fallible("present", kind.fields[0][2], whole), optional=whole)
     shared = frozenset([variable] if kind.is_mutable else [])
     return Value(frame.slots[variable].name, kind, root=variable, shared=shared)
 
@@ -224,8 +227,7 @@ def index(frame: Frame, whole: Value, key: Value) -> Value:
     if whole.type.kind == "array" or whole.items is not None:
         return records.element_of(frame, whole, key)
     if whole.type.kind == "Shape":
-        size = call(frame.support("dimension"), values.INT, whole, integer(frame, key))
-        return replace(size, constant=False)
+        return frame.fallible("dimension", values.INT, whole, integer(frame, key))
     if whole.type.kind != "tensor" or not whole.type.element:
         raise Refusal(f"this {whole.type} cannot be indexed")
     text = f"{whole.within(Binding.ATOM)}[{integer(frame, key).text}]"
@@ -267,6 +269,7 @@ def _rounded_quotient(frame: Frame, node: ast.Call) -> Value | None:
             a, b = operands(frame, [left, right])
             ratio = operators.binary(frame, divide, a, b)
             if ratio.known is None and is_integer(frame, a) and is_integer(frame, b):
+                b = operators.divisor(frame, b)
                 return call(frame.support(_ROUNDED_QUOTIENTS[function]), values.INT, a, b)
             return calls.call_object(frame, function, Arguments([ratio], {}))
     return None

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ascot.ascendc.translate.flow import START, Declaration, Flow, Place, Variable, encloses
-from ascot.ascendc.translate.program import Program, Signature
+from ascot.ascendc.translate.program import STATUS, Program, Signature
 from ascot.ascendc.translate.source import ExportError, Refusal, Source
 from ascot.ascendc.translate.spelling import identifier
-from ascot.ascendc.translate.values import NOTHING, Binding, Effect, Type, Value
+from ascot.ascendc.translate.values import NOTHING, Binding, Effect, Type, Value, call
 
 
 @dataclass
@@ -118,6 +118,10 @@ class Frame:
 
     def support(self, name: str) -> str:
         return self.program.support(name, self.on_host)
+
+    def fallible(self, name: str, result: Type, *arguments: Value) -> Value:
+        """Call a support function that notes in the host's status where Python would raise."""
+        return call(self.support(name), result, Value(STATUS, NOTHING), *arguments)
 
     def host_type(self, name: str) -> Type:
         """Return the host's type for a "Shape" or a "DataType"."""

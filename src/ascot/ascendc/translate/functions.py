@@ -1,6 +1,7 @@
 """One Python function, for one signature, as a C++ function."""
 
 import ast
+import re
 from dataclasses import replace
 from types import FunctionType
 
@@ -10,7 +11,14 @@ from ascot.ascendc.translate.assignments import learn
 from ascot.ascendc.translate.conversions import coerce
 from ascot.ascendc.translate.flow import START, Flow
 from ascot.ascendc.translate.frame import Copy, Facts, Frame
-from ascot.ascendc.translate.program import OWN_NAME, Function, Program, Signature, qualifiers
+from ascot.ascendc.translate.program import (
+    OWN_NAME,
+    STATUS,
+    Function,
+    Program,
+    Signature,
+    qualifiers,
+)
 from ascot.ascendc.translate.source import ExportError, Refusal, Source
 from ascot.ascendc.translate.spelling import comment, indented
 from ascot.ascendc.translate.statements import block
@@ -49,6 +57,10 @@ def _finish(frame: Frame, parameters: dict[ast.arg, Type], lines: list[str]) -> 
     if frame.flow.falls_off_the_end and facts.result != values.NOTHING:
         raise source.error(source.node, f"one path returns a {facts.result}, and another None")
     variables = {node.arg: frame.flow.variable[node] for node in parameters}
+    takes_status = any(STATUS in line for line in lines)
+    if takes_status:
+        status = frame.new_name("status")
+        lines = [line.replace(STATUS, status) for line in lines]
     return Function(
         frame.program.define(source.node.name, lines, "function", frame.names),
         facts.result,
@@ -56,11 +68,12 @@ def _finish(frame: Frame, parameters: dict[ast.arg, Type], lines: list[str]) -> 
         {name: facts.types[each] for name, each in variables.items() if frame.is_changed(each)},
         frame.may_return_an_argument,
         frame.makes_a_pipe,
+        takes_status,
     )
 
 
 def _definition(frame: Frame, signature: Signature, parameters: dict[ast.arg, Type]) -> list[str]:
-    constants, queues, listed = [], [], []
+    constants, queues, listed = [], [], {}
     for node, kind in parameters.items():
         variable = frame.flow.variable[node]
         name = frame.slots[variable].name
@@ -80,13 +93,23 @@ def _definition(frame: Frame, signature: Signature, parameters: dict[ast.arg, Ty
                     )
                     queues.append(f"typename {kind.c}")
                 coerce(frame, Value(name, kind), learn(frame, variable, kind))
-                listed.append(_parameter(frame, node))
+                listed[name] = _parameter(frame, node)
     body = block(frame, frame.source.body, is_last=True)
+    code = "\n".join(line for line in body if not line.lstrip().startswith("//"))
+    # CANN's repositories build host code with every warning on.
+    used = set(re.findall(r"(?<![.\w])\w+", re.sub(r'/\*\w+=\*/|"(\\.|[^"])*"', "", code)))
+    declared = [
+        "[[maybe_unused]] " * (frame.on_host and name not in used) + text
+        for name, text in listed.items()
+    ]
+    if STATUS in code:
+        declared.insert(0, f"{frame.support('Status')}& {STATUS}")
     template = [*constants, *(f"typename {name}" for name, _ in signature.options), *queues]
     return [
         *comment(frame.source.docstring),
         *([f"template <{', '.join(template)}>"] if template else []),
-        f"{qualifiers(frame.on_host)} {frame.facts.result.c} {OWN_NAME}({', '.join(listed)}) {{",
+        f"{qualifiers(frame.on_host)} {frame.facts.result.c} {OWN_NAME}({', '.join(declared)})",
+        "{",
         *indented([*_dtype_checks(signature), *body]),
         "}",
     ]
@@ -101,7 +124,7 @@ def _parameter(frame: Frame, node: ast.arg) -> str:
     if not variable.assigned_once or (const and variable in frame.facts.not_const):
         if kind.is_mutable:
             frame.copies.append(Copy(frozenset([variable]), START, node))
-    elif kind.is_mutable or kind.kind == "Shape":
+    elif kind.is_mutable or kind.kind in ("Shape", "optional"):
         return f"{const}{kind.c}& {name}"
     return f"{kind.c} {name}"
 

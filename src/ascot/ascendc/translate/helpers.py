@@ -12,7 +12,7 @@ from ascot.ascendc.translate import values
 from ascot.ascendc.translate.api import point_at
 from ascot.ascendc.translate.conversions import stored_type
 from ascot.ascendc.translate.frame import Frame
-from ascot.ascendc.translate.program import Function, Signature
+from ascot.ascendc.translate.program import STATUS, Function, Signature
 from ascot.ascendc.translate.records import array_of
 from ascot.ascendc.translate.source import ExportError, MixedTypes, Refusal
 from ascot.ascendc.translate.values import Binding, Effect, Type, Value, call
@@ -63,6 +63,7 @@ def call_helper(frame: Frame, function: FunctionType, bound: Mapping[str, Value]
     if function in frame.program.in_progress:
         raise Refusal(f"{function.__name__} is recursive, and a vector core has no call stack")
     bound = {k: v if v.items is None else array_of(frame, v) for k, v in bound.items()}
+    bound = {name: value.optional or value for name, value in bound.items()}
     parameters = inspect.signature(function).parameters
     original: dict[str, str] = {}  # from the helper's element types to the caller's
     types, compile_time, generic = {}, [], {}
@@ -98,6 +99,7 @@ def call_helper(frame: Frame, function: FunctionType, bound: Mapping[str, Value]
     if any(kind.kind == "dtype" for kind in types.values()):
         template += original.values()  # which C++ cannot deduce
     passed = [v for k, v in bound.items() if k not in compile_time and v.type.kind != "dtype"]
+    passed = [Value(STATUS, values.NOTHING)] * helper.takes_status + passed
     callee = helper.reference + (f"<{', '.join(template)}>" if template else "")
     kind = helper.result.of(original.get(helper.result.element, helper.result.element))
     result = call(callee, kind, *passed)

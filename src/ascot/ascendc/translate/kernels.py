@@ -172,7 +172,7 @@ def export(kernel: object, /, *args: Any, **kwargs: Any) -> str:
 
     parameters = ", ".join(each.parameter for each in found.values() if each.parameter)
     body = "\n".join(indented([task_type(program), *launch]))
-    entry_point = f'extern "C" __global__ __aicore__ void {entry}({parameters}) {{\n{body}\n}}'
+    entry_point = f'extern "C" __global__ __aicore__ void {entry}({parameters})\n{{\n{body}\n}}'
     linker = Linker(program, [namespace])
     parts = [
         '// Exported from Python by ascot.\n#include "kernel_operator.h"',

@@ -23,6 +23,7 @@ from ascot.ascendc.translate.conversions import (
     truth,
 )
 from ascot.ascendc.translate.frame import Frame
+from ascot.ascendc.translate.mathematics import power
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.spelling import string_literal
 from ascot.ascendc.translate.values import Binding, Type, Value, call, derived
@@ -112,7 +113,9 @@ def binary(
     ):
         return number(known) or _refuse(f"{known!r} is not a real number")
     if isinstance(node, ast.Pow):
-        raise Refusal("** is exported only between literals and module constants; use * or <<")
+        return power(frame, a, b)
+    if isinstance(node, ast.Div | ast.FloorDiv | ast.Mod):
+        b = divisor(frame, b)
     whole = is_integer(frame, a), is_integer(frame, b)
     if all(whole) and not isinstance(node, ast.Div):
         rule = rule if signs_matter else rule._replace(general_form="")
@@ -124,6 +127,14 @@ def binary(
         raise Refusal("there is no scalar arithmetic in bfloat16; use asc.number(x, asc.float32)")
     a, b = (_float_operand(frame, each, kind) for each in (a, b))
     return _rounded(frame, _infix(a, rule.symbol, b, values.FLOAT32, rule.binding), kind)
+
+
+def divisor(frame: Frame, value: Value) -> Value:
+    """On the host, a division by zero fails the call and does not crash the process."""
+    if not frame.on_host or value.known is not None:
+        return value
+    value = as_int64(value) if is_integer(frame, value) else value
+    return frame.fallible("nonzero", value.type, value)
 
 
 def _refuse(message: str) -> Value:
@@ -239,6 +250,9 @@ def compare(frame: Frame, node: ast.cmpop, a: Value, b: Value) -> Value:
         node = ast.Eq() if isinstance(node, ast.Is) else ast.NotEq()
     symbol, evaluate = _COMPARISONS[type(node)]
     kind, is_equality = a.type.kind, symbol in ("==", "!=")
+    if is_equality and values.NOTHING in (a.type, b.type):
+        return _compare_with_none(b if a.type == values.NOTHING else a, symbol)
+    frame.program.reads_sizes |= kind == "Shape"
     if kind == b.type.kind == "scalar" and not by_identity:
         known = _known(evaluate, a, b)
         if known is not None and "weak" in _flavors(a, b):
@@ -256,6 +270,16 @@ def compare(frame: Frame, node: ast.cmpop, a: Value, b: Value) -> Value:
         result = _infix(a, symbol, b, values.BOOL, Binding.COMPARISON)
         return replace(result, known=_known(evaluate, a, b))
     raise Refusal(f"this comparison is not exported for {a.description} and {b.description}")
+
+
+def _compare_with_none(value: Value, symbol: str) -> Value:
+    """Only an optional input can be None: a null pointer, or on the host an empty std::optional."""
+    if value.optional or value.type.kind == "pointer":
+        none = Value("std::nullopt" if value.optional else "nullptr", values.NOTHING)
+        return _infix(value.optional or value, symbol, none, values.BOOL, Binding.COMPARISON)
+    if value.effect is values.Effect.WRITES:
+        raise Refusal("assign this to a variable before comparing it with None")
+    return literal((value.type == values.NOTHING) == (symbol == "=="))
 
 
 def _compare_numbers(frame: Frame, symbol: str, a: Value, b: Value) -> Value:

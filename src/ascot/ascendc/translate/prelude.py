@@ -49,6 +49,49 @@ INLINE constexpr float @float_minimum(float a, float b) { return b < a ? b : a; 
 INLINE constexpr float @float_maximum(float a, float b) { return b > a ? b : a; }""",
     "float_absolute": """
 INLINE constexpr float @float_absolute(float a) { return a <= 0.0f ? 0.0f - a : a; }""",
+    "is_nan": "INLINE bool @is_nan(float a) { return a != a; }",
+    "is_infinite": """
+INLINE bool @is_infinite(float a) { return @float_absolute(a) > 3.40282347e38f; }""",
+    "is_finite": """
+INLINE bool @is_finite(float a) { return @float_absolute(a) <= 3.40282347e38f; }""",
+    "rounded_down": """
+// math.floor.
+INLINE int64_t @rounded_down(float a) {
+    const int64_t whole = static_cast<int64_t>(a);
+    return whole - (a < static_cast<float>(whole));
+}""",
+    "rounded_up": """
+// math.ceil.
+INLINE int64_t @rounded_up(float a) { return -@rounded_down(-a); }""",
+    "rounded": """
+// Python's round, which takes a half to the even neighbour.
+INLINE int64_t @rounded(float a) {
+    const int64_t whole = static_cast<int64_t>(a);
+    const float rest = @float_absolute(a - static_cast<float>(whole));
+    const bool is_away = rest > 0.5f || (rest == 0.5f && whole % 2 != 0);
+    return is_away ? whole + (a < 0.0f ? -1 : 1) : whole;
+}""",
+    "power": """
+// Python's **, for an exponent that is not negative.
+template <typename T>
+INLINE constexpr T @power(T base, int64_t exponent) {
+    T result = exponent % 2 != 0 ? base : 1;
+    for (exponent /= 2; exponent > 0; exponent /= 2) {
+        base *= base;
+        result *= exponent % 2 != 0 ? base : 1;
+    }
+    return result;
+}""",
+    "common_divisor": """
+// math.gcd.
+INLINE constexpr int64_t @common_divisor(int64_t a, int64_t b) {
+    while (b != 0) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return @absolute(a);
+}""",
     "in_range": """
 // Whether a range has yet to reach its stop, for a step of either sign.
 INLINE constexpr bool @in_range(int64_t i, int64_t stop, int64_t step) {
@@ -88,13 +131,78 @@ INLINE T @from_float(float value) {
 enum class @DataType {
     float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, uint16, uint32, uint64
 };""",
+    "Status": """
+// Why a call is refused. The first reason is kept, and the results after it mean nothing.
+struct @Status {
+    std::string reason;
+
+    bool failed() const { return !reason.empty(); }
+    void fail(const std::string& why)
+    {
+        if (!failed()) {
+            reason = why.empty() ? "the call is refused" : why;
+        }
+    }
+};""",
+    "shown": """
+// A number, a string or a shape, for a message.
+template <typename T>
+INLINE std::string @shown(const T& value) {
+    std::ostringstream text;
+    if constexpr (std::is_same_v<T, @Shape>) {
+        text << "(";
+        for (size_t axis = 0; axis < value.size(); ++axis) {
+            text << (axis == 0 ? "" : ", ") << value[axis];
+        }
+        text << ")";
+    } else if constexpr (std::is_integral_v<T>) {
+        text << +value;
+    } else {
+        text << value;
+    }
+    return text.str();
+}""",
+    "present": """
+// An optional input, in a place that needs it.
+template <typename T>
+INLINE T @present(@Status& status, const std::optional<T>& input) {
+    if (!input) {
+        status.fail("an optional input is used, but it is absent");
+    }
+    return input.value_or(T{});
+}""",
+    "nonzero": """
+template <typename T>
+INLINE T @nonzero(@Status& status, T value) {
+    if (value == 0) {
+        status.fail("division by zero");
+        return 1;
+    }
+    return value;
+}""",
+    "finite_result": """
+INLINE float @finite_result(@Status& status, float value) {
+    if (!std::isfinite(value)) {
+        status.fail("a math function's result is not a finite number");
+        return 1.0f;
+    }
+    return value;
+}""",
+    "list_index": """
+INLINE int64_t @list_index(@Status& status, int64_t index, int64_t length) {
+    if (index < -length || index >= length) {
+        status.fail("an index is outside its list");
+        return 0;
+    }
+    return @wrap_index(index, length);
+}""",
     "checked": """
 // A Struct refuses a value that its field cannot hold.
 template <typename T>
-INLINE T @checked(int64_t value) {
+INLINE T @checked(@Status& status, int64_t value) {
     const T field = static_cast<T>(value);
     if (static_cast<int64_t>(field) != value || (field > 0) != (value > 0)) {
-        throw std::out_of_range("a value does not fit its field");
+        status.fail(std::to_string(value) + " does not fit its field");
     }
     return field;
 }""",
@@ -107,14 +215,19 @@ INLINE int64_t @element_size(@DataType dtype) {
     "rank_of": """
 INLINE int64_t @rank_of(const @Shape& shape) { return static_cast<int64_t>(shape.size()); }""",
     "dimension": """
-INLINE int64_t @dimension(const @Shape& shape, int64_t axis) {
-    return shape.at(@wrap_index(axis, @rank_of(shape)));
+INLINE int64_t @dimension(@Status& status, const @Shape& shape, int64_t axis) {
+    if (axis < -@rank_of(shape) || axis >= @rank_of(shape)) {
+        status.fail("a shape has no axis " + std::to_string(axis));
+        return 1;
+    }
+    return shape[@wrap_index(axis, @rank_of(shape))];
 }""",
     "of_rank": """
 // A shape that is unpacked into so many names.
-INLINE @Shape @of_rank(const @Shape& shape, int64_t rank) {
+INLINE @Shape @of_rank(@Status& status, const @Shape& shape, int64_t rank) {
     if (@rank_of(shape) != rank) {
-        throw std::invalid_argument("a shape has the wrong number of dimensions");
+        status.fail("a shape must have " + std::to_string(rank) + " axes");
+        return @Shape(rank, 1);
     }
     return shape;
 }""",

@@ -15,6 +15,8 @@ from ascot.ascendc.translate.spelling import identifier, wrapped
 from ascot.ascendc.translate.values import Effect, Type
 
 OWN_NAME = "\0own\0"
+# Stands for a host function's Status parameter. A function has one if its text mentions it.
+STATUS = "\0status\0"
 _PLACEHOLDER = re.compile("\0(\\d+)\0")
 _SECTIONS = ("struct", "constant", "support", "function")
 
@@ -51,6 +53,7 @@ class Function:
     changes: Mapping[str, Type] = field(default_factory=dict)
     may_return_an_argument: bool = False
     makes_a_pipe: bool = False
+    takes_status: bool = False
 
 
 class Program:
@@ -68,6 +71,10 @@ class Program:
         self.records = records
         self.in_progress: list[FunctionType] = []
         self.synchronizes_cores = False
+        # Whether host code has looked at a shape's sizes, and not only moved them.
+        self.reads_sizes = False
+        # The message of each `raise` and `assert`, as it was written.
+        self.refusals: dict[str, None] = {}
 
     def function(self, function: FunctionType, signature: Signature) -> Function:
         if (function, signature) not in self._functions:
@@ -98,12 +105,14 @@ class Program:
 
     def support(self, name: str, on_host: bool) -> str:
         text = SUPPORT[name].strip().replace("INLINE", qualifiers(on_host))
+        self.reads_sizes |= name in ("dimension", "of_rank", "product")
         words = set(re.findall(r"(?<![@\w])\w+", re.sub("//.*", "", text)))
         text = re.sub(
             r"@(\w+)",
             lambda found: OWN_NAME if found[1] == name else self.support(found[1], on_host),
             text,
         )
+        text = re.sub(r"^(\S.*\)) \{$", r"\1\n{", text, flags=re.MULTILINE)
         # Host records hold shapes and dtypes.
         return self.define(name, [text], "struct" if name[0].isupper() else "support", words)
 
@@ -150,5 +159,8 @@ class Linker:
 
     def resolve(self, text: str) -> str:
         """Put names in the place of placeholders, and break long lines."""
-        text = _PLACEHOLDER.sub(lambda found: self._names[int(found[1])], text)
-        return "\n".join(part for line in text.split("\n") for part in wrapped(line))
+        return "\n".join(part for line in self.named(text).split("\n") for part in wrapped(line))
+
+    def named(self, text: str) -> str:
+        """Put names in the place of placeholders."""
+        return _PLACEHOLDER.sub(lambda found: self._names[int(found[1])], text)

@@ -23,7 +23,7 @@ from ascot.ascendc.translate.conversions import (
     truth,
 )
 from ascot.ascendc.translate.frame import Frame
-from ascot.ascendc.translate.program import OWN_NAME, Program
+from ascot.ascendc.translate.program import OWN_NAME, STATUS, Program
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.spelling import comment, identifier, indented
 from ascot.ascendc.translate.values import Binding, Type, Value, call, derived
@@ -120,6 +120,8 @@ def element_of(frame: Frame, array: Value, index: Value) -> Value:
         return chosen
     if index.known is not None and index.known < 0:
         index = literal(index.known + length)
+    elif frame.on_host and index.known is None:
+        index = frame.fallible("list_index", values.NATURAL, index, literal(length))
     elif not is_natural(index):
         index = call(frame.support("wrap_index"), values.NATURAL, index, literal(length))
     kind = values.scalar(array.type.element, array.type.flavor)
@@ -178,7 +180,8 @@ def initializer(frame: Frame, value: Value, kind: Type) -> Value:
             return value
         may_not_fit = kind.element not in ("int64_t", value.type.element)
         if frame.on_host and may_not_fit and value.type != values.WIDE_INT:
-            return call(f"{frame.support('checked')}<{kind.c}>", kind, value)
+            status = Value(STATUS, values.NOTHING)
+            return call(f"{frame.support('checked')}<{kind.c}>", kind, status, value)
     return convert(frame, value, kind.element)
 
 

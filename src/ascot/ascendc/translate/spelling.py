@@ -27,7 +27,7 @@ _PREDEFINED = """
     block_idx block_num g_coreType pipe_barrier set_flag wait_flag AscendC ge gert ops optiling
     NULL EOF BUFSIZ NAN INFINITY ASSERT PRINTF GM_ADDR KERNEL_LOG ascendc_assert
     HUGE_VAL MAXFLOAT BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN EDOM EINVAL ERANGE
-    L_ctermid L_cuserid L_tmpnam P_tmpdir sigsetjmp strdupa strndupa
+    sqrt L_ctermid L_cuserid L_tmpnam P_tmpdir sigsetjmp strdupa strndupa
 """
 _RESERVED = {*_KEYWORDS.split(), *_PREDEFINED.split(), *(each.c_name for each in ENTRIES.values())}
 _MACROS_AND_TYPES = re.compile(

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ascot.ascendc.translate import assignments, operators, tuples, values
@@ -18,7 +18,8 @@ from ascot.ascendc.translate.conversions import (
 )
 from ascot.ascendc.translate.expressions import condition, evaluate, operands, storable
 from ascot.ascendc.translate.frame import Frame
-from ascot.ascendc.translate.source import Refusal
+from ascot.ascendc.translate.program import STATUS
+from ascot.ascendc.translate.source import ExportError, Refusal
 from ascot.ascendc.translate.spelling import comment, indented, string_literal
 from ascot.ascendc.translate.values import Binding, Effect, Value
 
@@ -120,7 +121,7 @@ def _while(frame: Frame, node: ast.While) -> None:
         steps += [f"if ({operators.negation(test).text}) {{", *indented(["break;"]), "}"]
         test = literal(True)
     body = block(frame, node.body, is_last=False)
-    frame.lines += [f"while ({test.text}) {{", *indented(steps + body), "}"]
+    frame.lines += [f"while ({test.text}) {{", *indented(_unless_failed(frame) + steps + body), "}"]
 
 
 def _range(frame: Frame, node: ast.For) -> list[Value]:
@@ -178,29 +179,55 @@ def _for(frame: Frame, node: ast.For) -> None:
     )
     frame.lines += [
         f"for (int64_t {counter} = {start.text}; {test}; {advance}) {{",
-        *indented(body),
+        *indented(_unless_failed(frame) + body),
         "}",
     ]
 
 
-def _throw(frame: Frame, message: ast.expr | None, node: ast.stmt) -> str:
+def _leave(frame: Frame) -> str:
+    return "return;" if frame.facts.result == values.NOTHING else "return {};"
+
+
+def _unless_failed(frame: Frame) -> list[str]:
+    """After a failure the host's numbers mean nothing, so a loop over them might never end."""
+    return [f"if ({STATUS}.failed()) {{", *indented([_leave(frame)]), "}"] * frame.on_host
+
+
+def _message_part(frame: Frame, node: ast.expr) -> str:
+    """Spell a part of an f-string. One that C++ cannot print stays in its braces."""
+    if not isinstance(node, ast.FormattedValue):
+        return string_literal(str(ast.literal_eval(node)))
+    with suppress(ExportError), frame.capture() as lines:
+        value = evaluate(frame, node.value)
+        if value.type.kind in ("scalar", "str", "Shape") and value.text and not lines:
+            return f"{frame.support('shown')}({value.text})"
+    return string_literal(f"{{{ast.unparse(node.value)}}}")
+
+
+def _failure(frame: Frame, message: ast.expr | None, node: ast.stmt) -> list[str]:
     if not frame.on_host:
         raise Refusal(f"`{type(node).__name__.lower()}` is exported only for the host")
     frame.effect = Effect.WRITES
-    # An f-string keeps its braces.
-    text = message.value if isinstance(message, ast.Constant) else ast.unparse(message or node)
-    return f"throw std::invalid_argument({string_literal(str(text))});"
+    written = ast.unparse(message or node)
+    if isinstance(message, ast.JoinedStr):
+        parts = ["std::string()", *(_message_part(frame, each) for each in message.values)]
+        written = written[2:-1]
+    else:
+        written = str(message.value) if isinstance(message, ast.Constant) else written
+        parts = [string_literal(written)]
+    frame.program.refusals[written] = None
+    return [f"{STATUS}.fail({' + '.join(parts)});", _leave(frame)]
 
 
 def _raise(frame: Frame, node: ast.Raise) -> None:
     arguments = node.exc.args if isinstance(node.exc, ast.Call) else []
-    frame.lines.append(_throw(frame, next(iter(arguments), None), node))
+    frame.lines += _failure(frame, next(iter(arguments), None), node)
 
 
 def _assert(frame: Frame, node: ast.Assert) -> None:
-    throw = _throw(frame, node.msg, node)
+    failure = _failure(frame, node.msg, node)
     failed = operators.negation(condition(frame, node.test))
-    frame.lines += [f"if ({failed.text}) {{", *indented([throw]), "}"]
+    frame.lines += [f"if ({failed.text}) {{", *indented(failure), "}"]
 
 
 _STATEMENTS: dict[type, Callable[[Frame, Any], None]] = {

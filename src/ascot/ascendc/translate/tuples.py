@@ -10,7 +10,7 @@ from ascot.ascendc.translate.frame import Frame
 from ascot.ascendc.translate.program import OWN_NAME
 from ascot.ascendc.translate.source import MixedTypes, Refusal
 from ascot.ascendc.translate.spelling import indented
-from ascot.ascendc.translate.values import Type, Value, call, derived
+from ascot.ascendc.translate.values import Type, Value, derived
 
 _FIELD_NAMES = ("first", "second", "third", "fourth")
 
@@ -52,8 +52,8 @@ def items_of(frame: Frame, whole: Value) -> tuple[Value, ...]:
 def unpacked(frame: Frame, whole: Value, length: int) -> Sequence[Value]:
     """Return the `length` parts of a value, which stay right while they are assigned."""
     if whole.type.kind == "Shape":
-        shape = frame.spill(call(frame.support("of_rank"), whole.type, whole, literal(length)))
-        frame.effect = values.Effect.WRITES  # it may throw
+        shape = frame.spill(frame.fallible("of_rank", whole.type, whole, literal(length)))
+        frame.effect = values.Effect.WRITES  # it may fail
         return [Value(f"{shape.text}[{axis}]", values.INT) for axis in range(length)]
     if whole.type.kind == "tuple":
         items = items_of(frame, frame.spill(whole, "result"))

@@ -51,6 +51,11 @@ def array(element: str, length: int, flavor: str = "") -> Type:
     return Type("array", "$", element, flavor, length=length)
 
 
+def optional(content: Type) -> Type:
+    """Return the host's type for something that may be None."""
+    return Type("optional", f"std::optional<{content.c}>", fields=(("", "", content),))
+
+
 def enumeration(cls: type[Enum]) -> Type:
     name = DECLARED_TYPES[cls].c_name
     return Type("enum", name if cls is asc.PipeID else f"AscendC::{name}", cls=cls)
@@ -106,6 +111,8 @@ class Value:
     shared: frozenset[Variable] = field(default_factory=frozenset)
     # Of a list that is written out.
     items: tuple["Value", ...] | None = None
+    # Of what may be None on the host: the std::optional whose content this is.
+    optional: "Value | None" = None
 
     @property
     def description(self) -> str:

@@ -65,6 +65,14 @@ class Reference:
         with np.errstate(all="ignore"):  # inf and NaN are results, not faults.
             return _listed_results(function(*inputs, **attributes))
 
+    @property
+    def tolerance(self) -> float | None:
+        """A golden's own `__tolerance__`, which means what a record's does."""
+        tolerance = getattr(_module(self.source), "__tolerance__", None)
+        if tolerance is not None and not (isinstance(tolerance, int | float) and tolerance >= 0):
+            raise ValueError(f"{self.source}: __tolerance__ must be a number that is 0 or more")
+        return tolerance
+
     def prepared(self, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> list[Any]:
         """The inputs, after the function that a golden file lists in `__input__`, if any."""
         module = _module(self.source)

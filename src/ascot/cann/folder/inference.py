@@ -41,8 +41,11 @@ def complete(host: HostCode, call: Call, family: str) -> Call:
     signature = signatures[fitting[0]]
     call = in_formats_of(prototype, _with_blank_outputs(prototype, call, signature), signature)
     outputs = dict(call.outputs)
+    # As in a graph, an output's size may stay unknown where an input's is.
+    given = (each.shape for operand in call.inputs.values() for each in items_of(operand))
+    is_dynamic = any(size < 0 for shape in given for size in shape)
     for tensor, shapes in _shapes(host, call, missing).items():
-        if any(size < 0 for shape in shapes for size in shape):
+        if not is_dynamic and any(size < 0 for shape in shapes for size in shape):
             raise Refused(
                 f"{prototype.name}: InferShape leaves the shape of {tensor.name} open, "
                 f"as {shapes[0]}; give one"

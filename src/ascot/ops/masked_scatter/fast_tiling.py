@@ -6,6 +6,7 @@ A lane is what Gather moves: a 16- or 32-bit element, a widened byte, or half of
 from ascot import asc
 from ascot.base.integers import ceil_div, round_up
 from ascot.kit.tiling import Layout, Platform, TensorInfo, Tiling, equal_shares
+from ascot.ops.masked_scatter.tiling import require_full_mask
 from ascot.sim.soc import BLOCK_BYTES
 
 # Shares are multiples of this, which keeps copies on 512-byte boundaries.
@@ -69,6 +70,7 @@ def split_fast_scatter(
 def masked_scatter_fast_tiling(
     platform: Platform, x: TensorInfo, mask: TensorInfo, updates: TensorInfo, out: TensorInfo
 ) -> Tiling:
+    require_full_mask(x, mask)
     data = split_fast_scatter(platform, x.size, updates.size, x.dtype.sizeof())
     blocks = ceil_div(x.size, data.per_core)
     # Each core but the last leaves its count in a block of the workspace.

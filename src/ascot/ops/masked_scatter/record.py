@@ -33,6 +33,7 @@ OPERATOR = BuiltIn(
         }
     },
     aclnn_parameters=("self", "mask", "source", "out"),
+    cann_names={"out": "y"},
     host=host.launches,
     explain=tiling.explain,
     cpu=cpu.masked_scatter,

@@ -24,9 +24,15 @@ def split_masked_scatter(platform: Platform, count: int, updates: int) -> Masked
     )
 
 
+def require_full_mask(x: TensorInfo, mask: TensorInfo) -> None:
+    if mask.shape != x.shape:
+        raise ValueError(f"mask has the shape {mask.shape}, and must have that of x, {x.shape}")
+
+
 def masked_scatter_tiling(
     platform: Platform, x: TensorInfo, mask: TensorInfo, updates: TensorInfo, out: TensorInfo
 ) -> Tiling:
+    require_full_mask(x, mask)
     return Tiling(data=split_masked_scatter(platform, x.size, updates.size), blocks=platform.cores)
 
 

@@ -59,9 +59,17 @@ def split_select(
     )
 
 
+def require_shapes(src0: TensorInfo, src1: TensorInfo, mask: TensorInfo, out: TensorInfo) -> None:
+    if src0.rank > 0 and src1.rank > 0:
+        raise ValueError("one of src0 and src1 must be a scalar, with no axes")
+    if mask.rank != out.rank or mask.shape[:-1] != out.shape[:-1] or mask.size < out.size:
+        raise ValueError(f"mask {mask.shape} must have the shape {out.shape}, or longer rows")
+
+
 def select_with_bytes_mask_tiling(
     platform: Platform, src0: TensorInfo, src1: TensorInfo, mask: TensorInfo, out: TensorInfo
 ) -> Tiling:
+    require_shapes(src0, src1, mask, out)
     pad_to = 1
     if platform.has_copy_pad == 0:
         pad_to = ROW_MULTIPLE
@@ -72,6 +80,8 @@ def select_with_bytes_mask_tiling(
         src_row = out.shape[out.rank - 1]
         mask_row = mask.shape[mask.rank - 1]
         rows = out.size // src_row
+        if src_row % pad_to != 0 or mask_row % pad_to != 0:
+            raise ValueError(f"on this chip, longer rows of mask need multiples of {pad_to}")
     scalar_first = min(src1.rank, 1)
     data = split_select(
         platform, rows, src_row, mask_row, out.dtype.sizeof(), mask.dtype.sizeof(), scalar_first

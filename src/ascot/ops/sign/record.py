@@ -18,6 +18,7 @@ OPERATOR = BuiltIn(
     example=example.arguments,
     tiling=tiling.sign_tiling,
     kernel=kernel.sign,
+    cann_names={"out": "y"},
     explain=tiling.explain,
     cpu=cpu.sign,
     gpu=lazy_gpu(definition.NAME),

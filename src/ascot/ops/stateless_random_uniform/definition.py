@@ -81,3 +81,11 @@ def reference(
     flat = places.reshape(-1)
     words = np.choose(flat % 4, philox(seed, offset, flat // 4))
     return to_uniform(words, dtype).reshape(places.shape)
+
+
+def launch_reference(
+    seed: int, offset_low: int, offset_high: int, shape: Shape, dtype: int
+) -> Array:
+    """Uniform numbers in [0, 1), from the Philox4x32-10 stream of a seed and a 128-bit offset."""
+    offset = offset_low % 2**64 | offset_high % 2**64 << 64
+    return reference(shape, seed % 2**64, offset, _DTYPE_CODES[dtype])

@@ -20,6 +20,7 @@ OPERATOR = BuiltIn(
     dtypes={"cpu": definition.CPU_DTYPES, "ascend950": definition.ASCEND_DTYPES},
     infer_shape=definition.infer_shape,
     reference=definition.reference,
+    launch_reference=definition.launch_reference,
     cases=cases.cases,
     example=example.arguments,
     acceptance={"Kolmogorov-Smirnov": acceptance.kolmogorov_smirnov},

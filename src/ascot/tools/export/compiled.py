@@ -1,10 +1,8 @@
 """Running an export: its kernel on the simulator, and its host code beside the Python one."""
 
 import ctypes
-import hashlib
 import math
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,19 +11,17 @@ from typing import Any
 import numpy as np
 
 from ascot import asc, ascendc
-from ascot.ascendc.loader.cache import cache_dir
 from ascot.ascendc.loader.compiler import Options, build_library, open_library
 from ascot.ascendc.loader.module import Module
-from ascot.base.arrays import Shape
-from ascot.base.dtypes import DType, native
+from ascot.base.dtypes import DType
 from ascot.kit.tiling import Platform, Tiling
+from ascot.record.signatures import signature_of
 from ascot.runtime.operator import Operator
-from ascot.tools.export.folder import write_folder
+from ascot.tools.export.folder import cached_folder
 from ascot.tools.export.prototype import Attribute, Tensor, kernel_dtype
-from ascot.tools.export.sources import prepare_export
+from ascot.tools.export.sources import export_sources
 
 _PROBE = "probe.cpp"
-_MAX_RANK = 64
 # Python computes in float64, and the export in float32.
 _FLOAT_TOLERANCE = 1e-6
 
@@ -35,20 +31,15 @@ class CompiledExport:
 
     def __init__(self, operator: Operator, soc: str | None = None) -> None:
         self._operator = operator
-        self._export = prepare_export(operator, soc)
-        self._prototype = self._export.prototype
-        self._modules: dict[tuple[DType, ...], Module] = {}
+        self._sources = export_sources(operator, [soc] if soc else [])
+        self._prototype = self._sources.prototype
+        self._modules: dict[tuple[tuple[DType, ...], int], Module] = {}
         self._tiling_key = 0  # of the launch that was planned last
 
     @cached_property
     def _folder(self) -> Path:
-        """In the cache, so that builds are reused and findings name files that last."""
-        files = self._export.files | {_PROBE: self._export.probe}
-        digest = hashlib.sha256(repr(files).encode()).hexdigest()[:16]
-        folder = cache_dir() / f"{self._prototype.name}-{digest}"
-        with suppress(FileExistsError):
-            write_folder(folder, files)
-        return folder
+        probe = self._sources.render(_PROBE, platform_fields=len(Platform.struct_fields))
+        return cached_folder(self._prototype.name, self._sources.files | {_PROBE: probe})
 
     @cached_property
     def _host(self) -> ctypes.CDLL:
@@ -59,33 +50,32 @@ class CompiledExport:
         return partial(self._launch, blocks)
 
     def _launch(self, blocks: int, *arguments: Any) -> Any:
-        tensors, name = self._prototype.tensors, self._prototype.name
-        dtypes = tuple(native(array.dtype) for array in arguments[: len(tensors)])
-        if dtypes not in self._modules:
-            defines = {f"DTYPE_{t.name.upper()}": d for t, d in zip(tensors, dtypes, strict=True)}
-            self._modules[dtypes] = ascendc.load(self._folder / f"op_kernel/{name}.cpp", defines)
-        entries = dir(self._modules[dtypes])
-        entry = getattr(self._modules[dtypes], entries[0] if len(entries) == 1 else name)
-        return entry[blocks](*arguments, tiling_key=self._tiling_key)
-
-    def _call(self, name: str, words: Sequence[int], size: int) -> bytes:
-        function, result = self._host[name], ctypes.create_string_buffer(size)
-        function.restype = ctypes.c_bool
-        if not function((ctypes.c_int64 * len(words))(*words), result):
-            raise ValueError(f"{self._operator.name}: the exported host code refuses this call")
-        return result.raw
+        prototype, entry, key = self._prototype, self._sources.entry, self._tiling_key
+        tensors = arguments[: len(prototype.tensors)]
+        dtypes = tuple(signature_of(self._operator, next(iter(prototype.socs)), tensors).values())
+        if (dtypes, key) not in self._modules:
+            defines = {t.macro: dtype for t, dtype in zip(prototype.tensors, dtypes, strict=True)}
+            self._modules[dtypes, key] = ascendc.load(
+                self._folder / f"op_kernel/{prototype.name}.cpp",
+                defines,
+                template_args=entry.template_arguments(key, defines),
+            )
+        return getattr(self._modules[dtypes, key], entry.name)[blocks](*arguments, tiling_key=key)
 
     def cpp_tiling(self, struct: type[asc.Struct], platform: Platform, *arguments: Any) -> Tiling:
         """Return the C++ tiling function's result, whose data is a `struct`."""
         words = list(platform.as_dict().values())
         for parameter, value in zip(self._prototype.tiling_arguments, arguments, strict=True):
-            if isinstance(parameter, Tensor):
-                dtypes = [kernel_dtype(dtype) for dtype in parameter.dtypes]
-                words += [*_words(parameter, value.shape), value.size, dtypes.index(value.dtype)]
-            else:
-                words += _words(parameter, value)
+            words += _words(parameter, value)
         layout = np.dtype([("numbers", np.int64, 4), ("data", struct.struct_layout)])
-        result = np.frombuffer(self._call("ascot_tiling", words, layout.itemsize), layout)[0]
+        function, memory = self._host["ascot_tiling"], ctypes.create_string_buffer(layout.itemsize)
+        function.restype = ctypes.c_char_p
+        if reason := function((ctypes.c_int64 * len(words))(*words), memory):
+            raise ValueError(
+                f"{self._operator.name}: the exported host code refuses this call: "
+                f"{reason.decode(errors='replace')}"
+            )
+        result = np.frombuffer(memory.raw, layout)[0]
         return Tiling(_read_struct(struct, result["data"]), *result["numbers"].tolist())
 
     def tiling(self, platform: Platform, *arguments: Any) -> Tiling:
@@ -94,23 +84,20 @@ class CompiledExport:
         # Python goes first: it raises where C++ would divide by zero.
         expected = self._operator.tiling(platform, *arguments)
         found = self.cpp_tiling(type(expected.data), platform, *arguments)
-        same_data = _agree(found.data.as_dict(), expected.data.as_dict())
+        same_data = _agree(asc.Struct.as_dict(found.data), asc.Struct.as_dict(expected.data))
         if not same_data or replace(found, data=expected.data) != expected:
             raise ValueError(f"the exported tiling gives {found}, but Python's gives {expected}")
         self._tiling_key = found.key
         return found
 
-    def output_shape(self, *arguments: Any, output: int = 0) -> Shape:
-        """Return the C++ shape inference's result for input shapes, then its attributes."""
-        pairs = zip(self._prototype.shape_arguments, arguments, strict=True)
-        words = [word for pair in pairs for word in _words(*pair)]
-        raw = self._call("ascot_infer_shape", [*words, output], 8 * (1 + _MAX_RANK))
-        rank, *sizes = np.frombuffer(raw, np.int64).tolist()
-        return tuple(sizes[:rank])
-
 
 def _words(parameter: Tensor | Attribute, value: Any) -> list[int]:
-    if isinstance(parameter, Tensor) or parameter.kind == "ListInt":
+    if isinstance(parameter, Tensor):
+        if value is None:
+            return [0]
+        dtype = [kernel_dtype(each) for each in parameter.dtypes].index(value.dtype)
+        return [*[1] * parameter.is_optional, value.rank, *value.shape, value.size, dtype]
+    if parameter.kind == "ListInt":
         return [len(value), *value]
     if parameter.kind == "String":
         return [len(value.encode()), *value.encode()]

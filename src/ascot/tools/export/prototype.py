@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,13 +16,17 @@ from ascot.record.attributes import defaults, type_of
 from ascot.record.case import Case
 from ascot.record.draw import draw
 from ascot.record.extras import extras
+from ascot.record.record import cann_name
 from ascot.record.signatures import signatures
 from ascot.runtime.operator import Operator
 
 # The attribute that gives the output's dtype, where no input has it.
 DTYPE_ATTRIBUTE = "dtype"
 # Local variables of the generated code.
-_TAKEN = "context workspace tiling tiling_data platform chip plan ub_bytes inferred info host"
+_TAKEN = """
+    attributes chip context data executor expected host info infer inferred kernel outputs plan
+    platform status stream tiling workspace wrong
+"""
 _ATTRIBUTE_KINDS = {"b": "Bool", "i": "Int", "u": "Int", "f": "Float"}
 _DECLARED_KINDS = {bool: "Bool", int: "Int", float: "Float", str: "String", list[int]: "ListInt"}
 _JSON_KINDS = {
@@ -36,17 +40,26 @@ _CANN_DTYPES = {"float32": "float", "float64": "double"}
 
 
 class Tensor(NamedTuple):
-    name: str
+    name: str  # in CANN's definition
+    variable: str  # in C++
+    key: str  # in the record
     side: str  # "Input" or "Output"
     position: int
     # One for each combination.
     dtypes: list[DType]
-    # The tensor that decides this one's dtype.
+    # The name of the tensor that decides this one's dtype.
     typed_by: str
+    is_optional: bool
+
+    @property
+    def macro(self) -> str:
+        """CANN defines this as the tensor's C type."""
+        return f"DTYPE_{self.name.upper()}"
 
 
 class Attribute(NamedTuple):
     name: str
+    variable: str  # in C++
     kind: str  # as in CANN: "Int", "Float", "Bool", "String" or "ListInt"
     position: int
     # None if it is required.
@@ -79,16 +92,15 @@ def ge_dtype(dtype: DType) -> str:
 @dataclass(frozen=True)
 class Prototype:
     name: str
+    op_type: str
+    # For each SoC family, the numbers of its combinations.
+    socs: Mapping[str, list[int]]
     inputs: list[Tensor]
     outputs: list[Tensor]
     attributes: list[Attribute]
     # What the tiling function takes after the platform, and what shape inference takes.
     tiling_arguments: list[Tensor | Attribute]
     shape_arguments: list[Tensor | Attribute]
-
-    @property
-    def op_type(self) -> str:
-        return "".join(word[:1].upper() + word[1:] for word in self.name.split("_"))
 
     @property
     def tensors(self) -> list[Tensor]:
@@ -99,6 +111,12 @@ class Prototype:
         """Each has a dtype for every tensor."""
         return list(zip(*(tensor.dtypes for tensor in self.tensors), strict=True))
 
+    @property
+    def dtype_attribute(self) -> Attribute | None:
+        """With no input, an attribute gives the output's dtype as a ge::DataType."""
+        named = (a for a in self.attributes if (a.name, a.kind) == (DTYPE_ATTRIBUTE, "Int"))
+        return None if self.inputs else next(named, None)
+
     def as_json(self) -> str:
         """The definition in msopgen's format."""
 
@@ -106,7 +124,7 @@ class Prototype:
             types = [cann_dtype(dtype) for dtype in each.dtypes]
             return {
                 "name": each.name,
-                "param_type": "required",
+                "param_type": "optional" if each.is_optional else "required",
                 "format": ["ND"] * len(types),
                 "type": types,
             }
@@ -146,21 +164,26 @@ def _attribute_kind(operator: Operator, name: str, annotation: object, dtype: DT
     )
 
 
-def read_prototype(operator: Operator, family: str) -> Prototype:
+def read_prototype(operator: Operator, families: Sequence[str]) -> Prototype:
     assert operator.tiling
     taken = set(_TAKEN.split())
 
     def c_name(name: str) -> str:
-        taken.add(spelled := identifier(name, taken))
+        taken.add(spelled := identifier(name.lower(), taken))
         return spelled
 
-    combinations = signatures(operator, family)
+    rows = {family: signatures(operator, family) for family in families}
+    combinations = list({tuple(r.values()): r for own in rows.values() for r in own}.values())
     columns = {name: [each[name] for each in combinations] for name in operator.tensors}
-    names = {name: c_name(name) for name in operator.tensors}
+    names = {name: extras(operator).cann_names.get(name, name) for name in operator.tensors}
+    leaders = sorted(columns, key=lambda name: name in operator.optional_inputs)
 
-    def tensor(side: str, position: int, name: str) -> Tensor:
-        alike = next(other for other in columns if columns[other] == columns[name])
-        return Tensor(names[name], side, position, columns[name], names[alike])
+    def tensor(side: str, position: int, key: str) -> Tensor:
+        alike = next(other for other in leaders if columns[other] == columns[key])
+        name, is_optional = names[key], key in operator.optional_inputs
+        return Tensor(
+            name, c_name(name), key, side, position, columns[key], names[alike], is_optional
+        )
 
     inputs = [tensor("Input", *each) for each in enumerate(operator.inputs)]
     outputs = [tensor("Output", *each) for each in enumerate(operator.outputs)]
@@ -181,6 +204,7 @@ def read_prototype(operator: Operator, family: str) -> Prototype:
         annotations.setdefault(DTYPE_ATTRIBUTE, int)
     attributes = {
         name: Attribute(
+            name,
             c_name(name),
             _attribute_kind(operator, name, hint, (inputs + outputs)[0].dtypes[0]),
             at,
@@ -190,6 +214,8 @@ def read_prototype(operator: Operator, family: str) -> Prototype:
     }
     return Prototype(
         identifier(operator.name),
+        cann_name(operator),
+        {family: list(map(combinations.index, own)) for family, own in rows.items()},
         inputs,
         outputs,
         list(attributes.values()),

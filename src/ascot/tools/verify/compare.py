@@ -47,6 +47,17 @@ def describe_rule(dtype: DType, tolerance: float | None) -> str:
     )
 
 
+def limits(dtype: DType, tolerance: float | None) -> tuple[float, float, float, float]:
+    """Return the rule as numbers: the tolerance, and the share of elements that may be outside it.
+
+    The last two cap the error of those, absolutely and relative to the expected value.
+    """
+    if tolerance is not None or dtype not in _TOLERANCE_AND_CAP:
+        return (tolerance or 0) if dtype in _TOLERANCE_AND_CAP else 0, 0, 0, 0
+    standard, cap = _TOLERANCE_AND_CAP[dtype]
+    return standard, _SHARE_OUTSIDE, cap, _CAP_ULPS * float(ml_dtypes.finfo(dtype).eps)
+
+
 def poisoned(expected: Array) -> Array:
     """An output in which every bit is wrong, so that a byte left unwritten shows."""
     return np.array(~bits(expected), order="C").view(expected.dtype)

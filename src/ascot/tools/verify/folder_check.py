@@ -71,10 +71,10 @@ class _Check:
         trial.attributes = plan.call.attributes
         trial.arguments = describe(plan)
         expected = self._expected(reference, plan) if reference else None
-        if expected is None:
+        if reference is None or expected is None:
             self._check_consistency(plan)
         else:
-            self._compare(plan, expected)
+            self._compare(plan, expected, reference.tolerance)
 
     def _launch(self, plan: Plan, cores: int | None, outputs: Arrays, byte: int) -> Arrays:
         trial = self._trial
@@ -216,7 +216,7 @@ class _Check:
                 context[f"{side}_{prefix}formats"] = [spec and spec.format for spec in specs]
         return context
 
-    def _compare(self, plan: Plan, expected: Arrays) -> None:
+    def _compare(self, plan: Plan, expected: Arrays, tolerance: float | None) -> None:
         outputs = filled(plan, _STALE_BYTES[0])
         for _, wanted, output in _pairs(expected, outputs):
             if wanted.shape == output.shape:
@@ -232,7 +232,7 @@ class _Check:
                 # The inputs are ours, so a result outside the domain only has to be written.
                 is_written = bits(found) != bits(poisoned(wanted))
                 wanted = np.where(~np.isfinite(wanted) & is_written, found, wanted)
-            compare_output(self._trial, name, wanted, found, None)
+            compare_output(self._trial, name, wanted, found, tolerance)
 
 
 def describe(plan: Plan) -> list[str]:

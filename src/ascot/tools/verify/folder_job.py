@@ -128,6 +128,7 @@ class FolderJob:
         allow = read_allow(options.allow, FOREIGN_CODE)
         bench = Bench(folder, soc.name, find_roles(prototype, choices), allow, reference)
         dtypes = dict.fromkeys(each.dtypes[t.name] for each in choices for t in prototype.outputs)
+        tolerance = ask(_tolerance, reference) if reference else None
         outcome.definition = Definition(
             list(choices[0].dtypes),
             list(dict.fromkeys(tuple(each.dtypes.values()) for each in choices)),
@@ -135,7 +136,7 @@ class FolderJob:
                 (each.name, each.type, "required" if each.default is None else repr(each.default))
                 for each in prototype.attributes
             ],
-            [(dtype, describe_rule(dtype, None)) for dtype in dtypes if reference],
+            [(dtype, describe_rule(dtype, tolerance)) for dtype in dtypes if reference],
         )
         try:
             chooser = Chooser(ask, bench, prototype, choices, options, outcome)
@@ -182,6 +183,10 @@ def _prototype(folder: Folder) -> Prototype:
 
 def _load(reference: Reference) -> None:
     reference.load()
+
+
+def _tolerance(reference: Reference) -> float | None:
+    return reference.tolerance
 
 
 def _build_ahead(bench: Bench, cases: list[FolderCase], compilers: int) -> None:

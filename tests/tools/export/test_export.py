@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -18,8 +19,9 @@ from ascot.record.signatures import leading_dtypes
 from ascot.runtime.simulated import platform_of, run_on_device
 from ascot.tools.export import compiled
 from ascot.tools.export.compiled import CompiledExport, exported
+from ascot.tools.export.deliverables import export_operator
 from ascot.tools.export.folder import write_folder
-from ascot.tools.export.sources import export_operator
+from ascot.tools.export.sources import export_sources
 from ascot.tools.tiling import plan_first_launch
 from ascot.tools.verify.check import check_case
 from ascot.tools.verify.targets import find_targets
@@ -45,9 +47,16 @@ def test_folder_and_definition(tmp_path, monkeypatch):
         *("N.json", "op_graph/N_proto.h"),
         *("op_host/N_def.cpp", "op_host/N_infershape.cpp", "op_host/N_tiling.cpp"),
         *("op_host/N_host.h", "op_kernel/N.cpp", "op_kernel/N.h", "op_kernel/N_tiling_data.h"),
+        *("op_kernel/N_tiling_key.h", "CMakeLists.txt", "README.md", "examples/test_aclnn_N.cpp"),
+        *("tests/assets/golden.py", "tests/st/ttk_kernel_N_st.csv"),
+        *("tests/ut/op_kernel/CMakeLists.txt", "tests/ut/op_kernel/test_N.cpp"),
     }
-    assert 'AddConfig("ascend310p")' in files[f"op_host/{name}_def.cpp"]
+    assert 'AddConfig("ascend310p", ' in files[f"op_host/{name}_def.cpp"]
     assert not any("ascot::" in text or "ASCOT" in text or "\0" in text for text in files.values())
+    assert not any(re.search(r"\b(throw|try|catch)\b", text) for text in files.values())
+    sections = "产品支持情况 功能说明 参数说明 约束说明 调用说明 贡献说明"
+    assert re.findall("^## (.*)", files["README.md"], re.MULTILINE) == sections.split()
+    assert re.findall("<term>(.*)</term> . √", files["README.md"]) == ["Atlas 推理系列产品"]
     (definition,) = json.loads(files[f"{name}.json"])
     tensors = definition["input_desc"] + definition["output_desc"]
     assert definition["op"] == "SelectWithBytesMask"
@@ -71,7 +80,35 @@ def test_nothing_is_overwritten_or_half_written(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["mine"]
     (tmp_path / "empty").mkdir()
     run_export("sign", "-o", tmp_path / "empty")
-    assert files_in(tmp_path / "empty") == export_operator(ascot.get_operator("sign"))
+    assert files_in(tmp_path / "empty") == export_operator(ascot.get_operator("sign")).files
+
+
+def test_a_file_in_the_way_is_named(tmp_path):
+    (tmp_path / "notes").touch()
+    with pytest.raises(OSError, match=r"cannot write .*notes/a/b: .*notes is a file, not a folder"):
+        run_export("sign", "--out", tmp_path / "notes/a/b")
+
+
+def test_beside_its_project(project, cli):
+    assert "ascot verify ./export/my_op" in cli("export", "./my_op").out
+    assert (project.parent / "export/my_op/op_kernel/my_op.cpp").is_file()
+
+
+@pytest.mark.parametrize(
+    ("name", "in_cann"), [("sign", "x y"), ("masked_scatter", "x mask updates y")]
+)
+def test_canns_names_for_tensors(name, in_cann):
+    operator = ascot.get_operator(name)
+    definition = export_operator(operator).files[f"op_host/{name}_def.cpp"]
+    assert re.findall(r'put\("(\w+)"\)', definition) == in_cann.split()
+    assert operator.outputs == ("out",)
+
+
+@pytest.mark.parametrize("socs", [["910b,310P"], ["Ascend 910B, 310p3", "910b"], ["910b", "310p"]])
+def test_several_chips_as_people_type_them(socs, tmp_path):
+    run_export("select_with_bytes_mask", *(f"--soc={each}" for each in socs), "-o", tmp_path)
+    definition = (tmp_path / "op_host/select_with_bytes_mask_def.cpp").read_text()
+    assert re.findall(r'AddConfig\("(\w+)"', definition) == ["ascend910b", "ascend310p"]
 
 
 @pytest.mark.parametrize("name", operator_names())
@@ -89,14 +126,6 @@ def test_cpp_tiling_equals_pythons(name):
                 assert found == expected
 
 
-def test_exported_shape_inference():
-    select = CompiledExport(ascot.get_operator("select_with_bytes_mask"))
-    assert select.output_shape((), (2, -1), (2, 32)) == (2, -1)
-    assert select.output_shape((3,), (), (3,)) == (3,)
-    uniform = CompiledExport(ascot.get_operator("stateless_random_uniform"))
-    assert uniform.output_shape((4, 5)) == (4, 5)
-
-
 @pytest.mark.parametrize("name", operator_names())
 def test_exported_kernel_passes_cases_of_one_dtype(name, tmp_path):
     operator = ascot.get_operator(name)
@@ -104,7 +133,7 @@ def test_exported_kernel_passes_cases_of_one_dtype(name, tmp_path):
     cases = [case for case in target.cases if case.dtype == target.cases[-1].dtype][:2]
     assert target.name == f"exported:{operator.socs[0]}"
     assert [check_case(operator, target, case) for case in cases] == [None, None]
-    write_folder(tmp_path, export_operator(operator))
+    write_folder(tmp_path, export_operator(operator).files)
     macros = [f"-DDTYPE_{tensor}=half" for tensor in ("X", "SRC0", "OUT")] + ["-DDTYPE_MASK=int"]
     check_with_clang(tmp_path / f"op_kernel/{name}.cpp", "-Wno-shadow", *macros)
 
@@ -125,11 +154,11 @@ def test_verify_exported(name, soc):
     ],
 )
 def test_verify_fails_a_wrong_export(old, new, words, monkeypatch):
-    def spoiled(*arguments, prepare=compiled.prepare_export):
+    def spoiled(*arguments, prepare=compiled.export_sources):
         right = prepare(*arguments)
         return replace(right, files={k: v.replace(old, new) for k, v in right.files.items()})
 
-    monkeypatch.setattr(compiled, "prepare_export", spoiled)
+    monkeypatch.setattr(compiled, "export_sources", spoiled)
     operator = ascot.get_operator("sign")
     target = find_targets(operator, "exported:910b", quick=True)[0]
     case = replace(target.cases[0], shape=(100,))
@@ -180,7 +209,7 @@ ROW_SUMS = ascot.Operator(
 
 
 def test_a_users_operator_with_attributes():
-    (definition,) = json.loads(export_operator(ROW_SUMS)["row_sums.json"])
+    (definition,) = json.loads(export_operator(ROW_SUMS).files["row_sums.json"])
     assert definition["attr"] == [
         {"name": "scale", "param_type": "optional", "type": "float", "default_value": 0.5},
         {"name": "keep", "param_type": "required", "type": "bool"},
@@ -190,17 +219,23 @@ def test_a_users_operator_with_attributes():
         out = np.zeros(2, dtype)
         run_on_device(operator, sim.Device(), np.arange(8, dtype=dtype).reshape(2, 4), 3.0, 0, out)
         assert out.tolist() == [9, 33]
-    assert operator.kernel.output_shape((7, 3, 4), True) == (7, 3, 1)
-    assert operator.kernel.output_shape((4,), False) == ()
 
 
-@pytest.mark.parametrize("shape", [(2, 1001), (2**32, 4)])
-def test_host_code_refuses_what_python_refuses(shape):
+@pytest.mark.parametrize(
+    ("shape", "reason"),
+    [
+        ((2, 1001), "a row of 1001 is too long"),
+        ((2**32, 4), "4294967296 does not fit its field"),
+        ((2, 0), "division by zero"),
+        ((), "a shape has no axis -1"),
+    ],
+)
+def test_host_code_refuses_what_python_refuses(shape, reason):
     arguments = TensorInfo(shape, asc.float32), 1.0, False, TensorInfo(shape[:1], asc.float32)
     platform = platform_of(sim.Device())
-    with pytest.raises(ValueError, match=r"too long|uint32"):
+    with pytest.raises((ValueError, ZeroDivisionError, IndexError)):
         row_sums_tiling(platform, *arguments)
-    with pytest.raises(ValueError, match="exported host code refuses"):
+    with pytest.raises(ValueError, match=f"exported host code refuses this call: {reason}"):
         CompiledExport(ROW_SUMS).cpp_tiling(RowSums, platform, *arguments)
 
 
@@ -235,14 +270,13 @@ __global__ __aicore__ void row_sums(GM_ADDR x, GM_ADDR y, GM_ADDR n, GM_ADDR wor
         tiling=two_tiling,
         kernel=tmp_path / "mine.cpp",
     )
-    files = export_operator(operator)
+    files = export_sources(operator).files
     assert {path.removeprefix("op_kernel/") for path in files if "op_kernel/" in path} == {
-        *("row_sums.cpp", "row_sums_tiling_data.h", "parts/a.h", "parts/b.h")
+        *("row_sums.cpp", "row_sums_tiling_data.h", "parts/a.h", "parts/b.h"),
+        "row_sums_tiling_key.h",
     }
     assert "SetOutputDataType(1, ge::DT_INT32)" in files["op_host/row_sums_infershape.cpp"]
     assert r'.ATTR(mode, String, "r\303\266ws\"")' in files["op_graph/row_sums_proto.h"]
     both, x, n = exported(operator), np.zeros(3, F32), np.zeros((), np.int32)
     run_on_device(both, sim.Device(), x, "", x.copy(), n)
     assert n == 13
-    assert both.kernel.output_shape((5, 6), 'röws"', output=1) == (5,)
-    assert both.kernel.output_shape((5, 6), "other", output=1) == ()
