@@ -1,7 +1,7 @@
 """Plans and launches a case of an operator folder. This runs in a worker process."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -94,11 +94,7 @@ class Bench:
             with allowing(self.allow):
                 results = self.folder.launch(plan, device, *tensors, stale_byte)
         finally:
-            findings += [  # TEMPORARY
-                replace(each, allowed=each.allowed or each.kind in self.allow)
-                for launch in device.launches
-                for each in launch.warnings
-            ]
+            findings += [each for launch in device.launches for each in launch.warnings]
         if warning := next((each for each in findings if not each.allowed), None):
             raise KernelError(warning)
         return as_groups(results), {n: g for n, g in inputs.items() if n not in shared.values()}
