@@ -100,10 +100,11 @@ def _show_notes(outcomes: Sequence["Outcome"]) -> None:
     """What several back ends of an operator have in common is said once."""
     notes = [f"Note on {each.operator}: {note}" for each in outcomes for note in each.notes]
     allowed = [
-        f"Allowed in {outcome.operator}: {each.kind} at {each.file}:{each.line}. {each.message}"
+        f"{'Allowed' if each.allowed else 'Warning'} in {outcome.operator}: "
+        f"{each.kind} at {each.file}:{each.line}. {each.message}"
         for outcome in outcomes
         for each in outcome.findings.values()
-        if each.allowed
+        if each.allowed or outcome.status == "passed"
     ]
     if lines := dict.fromkeys(allowed + notes):
         show("", *lines)

@@ -43,6 +43,8 @@ class Sample:
     attributes: Mapping[str, Any] = field(default_factory=dict)
     # For an output that shares an input's memory, that input's name.
     aliases: Mapping[str, str] = field(default_factory=dict)
+    # The outputs whose values the caller puts in before the launch, for the kernel to build on.
+    prefilled: frozenset[str] = frozenset()
     # Whether the operator's shape inference gives these outputs, so that it can be relied on.
     is_inferable: bool = True
     # Why the call may not be valid after all. A failure is then not held against the operator.

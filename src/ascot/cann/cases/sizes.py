@@ -54,6 +54,14 @@ def _integers(value: Any) -> Iterator[int]:
         yield value
 
 
+def _is_on_the_same_axes(size: int, shapes: list[Shape]) -> bool:
+    """Axes may be counted from either end."""
+    return any(
+        len({tuple(axis for axis, n in enumerate(s[::step]) if n == size) for s in shapes}) == 1
+        for step in (1, -1)
+    )
+
+
 class Sizes:
     """The sizes of one sample that are free, from the outermost axis to the innermost."""
 
@@ -110,7 +118,7 @@ class Sizes:
                 step=math.lcm(*(n for n in numbers if n and size % n == 0)),
             )
             for size, axes in counts.items()
-            if size not in tied and (is_explained or all(s.count(size) == axes for s in shapes))
+            if size not in tied and (is_explained or _is_on_the_same_axes(size, shapes))
         ]
 
     def _is_flat(self, shape: Shape) -> bool:

@@ -1,6 +1,7 @@
 """Draws a case's inputs, with values like those of its sample."""
 
 import math
+from collections.abc import Mapping
 
 import ml_dtypes
 import numpy as np
@@ -9,7 +10,7 @@ from ascot.base.arrays import Array, Shape
 from ascot.base.dtypes import BOOL, FLOATS, INTEGERS, DType
 from ascot.cann.cases.case import FolderCase
 from ascot.cann.cases.roles import Roles
-from ascot.cann.cases.sample import Operand, Span
+from ascot.cann.cases.sample import Operand, Sample, Span
 
 # Where nothing is known. The first input takes both signs. The others may be divisors or rates.
 _FIRST_SPAN = Span(-5.0, 5.0, (0.0,))
@@ -38,6 +39,19 @@ def draw_inputs(case: FolderCase, roles: Roles) -> dict[str, list[Array]]:
                 values = _data(rng, like, shape, dtype, name == first, is_wide)
             inputs[name].append(_converted(values, dtype).reshape(shape))
     return inputs
+
+
+def prefill(sample: Sample, name: str, output: Array, inputs: Mapping[str, list[Array]]) -> None:
+    """Put in an output what the sample's caller did: a copy of an input, or the same numbers."""
+    known = sample.outputs[name][0].values
+    assert isinstance(known, np.ndarray)
+    copied = (
+        inputs[source][0]
+        for source, group in sample.inputs.items()
+        if group and np.array_equal(group[0].values, known)  # type: ignore[arg-type]
+    )
+    values = next((each for each in copied if each.shape == output.shape), known)
+    output[...] = np.resize(_converted(values, output.dtype), output.shape)
 
 
 def may_leave_domain(case: FolderCase) -> bool:

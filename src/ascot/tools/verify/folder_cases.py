@@ -216,7 +216,9 @@ def _record(bench: Bench, seconds: float) -> tuple[list[Sample], str | None]:
             for tensors in (call.inputs, call.outputs)
         )
         name, origin = f"example{number if number > 1 else ''}", f"the call at {call.origin}"
-        samples.append(Sample(name, origin, inputs, outputs, call.attributes, call.aliases))
+        samples.append(
+            Sample(name, origin, inputs, outputs, call.attributes, call.aliases, call.prefilled)
+        )
     return samples, recording.problem
 
 

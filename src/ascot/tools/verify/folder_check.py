@@ -24,6 +24,10 @@ from ascot.tools.verify.outcome import Trial
 # one would swallow what a kernel adds to it.
 _STALE_BYTES = (0x47, 0xC6)
 _FEW_CORES = 3
+_KEEPS_STATE = (
+    "The tiling gives other data when it gets the same call again. Look in op_host/ for a global "
+    "or static variable that it changes. This is one result of it:"
+)
 
 
 def explain(trial: Trial, error: Exception) -> Trial:
@@ -71,10 +75,25 @@ class _Check:
         trial.attributes = plan.call.attributes
         trial.arguments = describe(plan)
         expected = self._expected(reference, plan) if reference else None
-        if reference is None or expected is None:
-            self._check_consistency(plan)
-        else:
-            self._compare(plan, expected, reference.tolerance)
+        try:
+            if reference is None or expected is None:
+                self._check_consistency(plan)
+            else:
+                self._compare(plan, expected, reference.tolerance)
+        except KernelError as error:
+            trial.raised(error)
+        if trial.result == "failed":
+            self._blame_a_tiling_with_state(plan)
+
+    def _blame_a_tiling_with_state(self, plan: Plan) -> None:
+        """Otherwise its faults would be shown in the kernel, and would come and go."""
+        try:
+            again = self._bench.plan(self._case, self._case.cores, self._inputs).data
+        except Refused:
+            again = None
+        if again != plan.data:
+            self._trial.fault, self._trial.other_cores = "the tiling keeps state", None
+            self._trial.problem.insert(0, _KEEPS_STATE)
 
     def _launch(self, plan: Plan, cores: int | None, outputs: Arrays, byte: int) -> Arrays:
         trial = self._trial

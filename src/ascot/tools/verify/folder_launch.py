@@ -10,11 +10,11 @@ from ascot.base.arrays import Array
 from ascot.cann.cases.case import FolderCase
 from ascot.cann.cases.reference import Reference
 from ascot.cann.cases.roles import Roles
-from ascot.cann.cases.values import draw_inputs
+from ascot.cann.cases.values import draw_inputs, prefill
 from ascot.cann.folder import Call, Folder, Plan, Tensor, TensorSpec
 from ascot.cann.folder.calls import items_of, operand_of
 from ascot.sim import Device, KernelError
-from ascot.sim.allowing import allowing
+from ascot.sim.allowing import FOREIGN_CODE, allowing
 from ascot.sim.findings import Finding
 
 # Each tensor's arrays by name: one, several for a list, or none for an absent tensor.
@@ -87,6 +87,8 @@ class Bench:
         """The outputs and the inputs afterwards. A warning that is not allowed is raised."""
         prototype, device = self.folder.prototype, self.device(cores)
         inputs = {name: [each.copy() for each in group] for name, group in inputs.items()}
+        for name in case.sample.prefilled & case.sample.outputs.keys():
+            prefill(case.sample, name, outputs[name][0], inputs)
         shared = self.shared_inputs(case, plan)
         outputs = outputs | {output: inputs[name] for output, name in shared.items()}
         tensors = as_arguments(prototype.inputs, inputs), as_arguments(prototype.outputs, outputs)
@@ -95,9 +97,14 @@ class Bench:
                 results = self.folder.launch(plan, device, *tensors, stale_byte)
         finally:
             findings += [each for launch in device.launches for each in launch.warnings]
-        if warning := next((each for each in findings if not each.allowed), None):
+        if warning := next(filter(self._fails, findings), None):
             raise KernelError(warning)
         return as_groups(results), {n: g for n, g in inputs.items() if n not in shared.values()}
+
+    def _fails(self, warning: Finding) -> bool:
+        """A page may forbid what working operators do. That fails only under `--allow none`."""
+        is_tolerated = warning.kind == "invalid-argument" and self.allow >= FOREIGN_CODE
+        return not (warning.allowed or is_tolerated)
 
 
 def as_arguments(tensors: Sequence[Tensor], groups: Mapping[str, Sequence[Any]]) -> dict[str, Any]:

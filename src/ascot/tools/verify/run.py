@@ -107,15 +107,14 @@ class Run(Generic[C]):
         self._timeouts += has_timed_out
         known = {failure.fault for failure in outcome.failures}
         is_new = trial.fault not in known and len(known) < _MOST_SHRUNK_FAULTS
+        first, origin = case, checker.row(case).origin
         if self._shrinks and is_new and trial.result == "failed" and not has_timed_out:
             case, trial = self._shrunk(case, trial)
+        if origin and case is not first:
+            origin += ", and was then shrunk"
         if trial.other_cores:
             case = checker.on_cores(case, trial.other_cores)
-        title, command, origin = (
-            checker.title(case),
-            checker.command(case),
-            checker.row(case).origin,
-        )
+        title, command = checker.title(case), checker.command(case)
         failure = Failure(title, trial.arguments, trial.problem, command, trial.fault, origin)
         outcome.add_failure(trial.result, failure)
 

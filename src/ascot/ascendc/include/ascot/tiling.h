@@ -47,3 +47,11 @@ using AscotDefaultTiling = struct give_load_a_tiling_struct_or_use_REGISTER_TILI
 #define TILING_KEY_VAR (::ascot::TilingKey())  // #if needs load(defines={"TILING_KEY_VAR": key})
 #define TILING_KEY_IS(key) (::ascot::TilingKeyIs(key))
 #endif
+
+// A chip may leave tiling data in GM, and so CANN has a qualifier for pointers to it, and copies.
+#define __tiling_data_ptr__ const
+#define COPY_TILING_WITH_STRUCT(Struct, source, name)   \
+  const Struct ascot_##name = *(const Struct*)(source); \
+  const Struct* name = &ascot_##name;
+#define COPY_TILING_WITH_ARRAY(T, count, source, name) \
+  const T(*name)[count] = (const T(*)[count])(source);
