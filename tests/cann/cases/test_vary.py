@@ -11,7 +11,7 @@ from ascot.cann.cases.roles import Roles
 from ascot.cann.cases.sample import Operand, Sample, Span
 from ascot.cann.cases.sizes import Sizes
 from ascot.cann.cases.smaller import smaller_twins
-from ascot.cann.cases.values import draw_inputs
+from ascot.cann.cases.values import draw_inputs, prefill
 from ascot.cann.cases.vary import variations
 
 
@@ -65,6 +65,7 @@ def test_equal_sizes_stay_equal():
     [
         ({"a": (2, 3), "b": (2, 4)}, (2, 7), {"axis": 1}, [2]),
         ({"x": (1, 4, 4)}, (1, 2, 2), {"window": (2, 2)}, []),
+        ({"x": (2, 3, 4, 5)}, (4, 5, 6, 7), {"pad": 1}, []),
         ({"x": (2, 3)}, (3, 2), {"perm": (1, 0), "dim": 2}, [2, 3]),
         ({"x": (5, 6)}, (5, 6), {"normalized_shape": (6,)}, [5]),
     ],
@@ -92,6 +93,16 @@ def test_indices_that_are_all_different_stay_so():
     case = case_of({"x": (6, 8), "index": np.int64([4, 0, 2, 5, 1, 3])}, {"y": (6, 8)})
     calls = list(varied(case, roles(["index"])))
     assert all(i["index"].tolist() == [4, 0, 2, 5, 1, 3] and len(i["x"]) == 6 for i, _ in calls)
+
+
+def test_an_output_is_prefilled_as_the_samples_caller_did():
+    x = np.float32([1, 2, 3])
+    sample = case_of({"x": x}, {"copy": x.copy(), "total": np.float32([7, 7, 7])}).sample
+    inputs, output = {"x": [np.float16([4, 5, 6, 8])]}, np.zeros(4, FLOAT16)
+    prefill(sample, "copy", output, inputs)
+    assert output.tolist() == [4, 5, 6, 8]
+    prefill(sample, "total", output, inputs)
+    assert output.tolist() == [7] * 4
 
 
 def test_another_dtype_gets_no_zero_divisor_and_its_attribute_follows():

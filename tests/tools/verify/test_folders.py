@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 import pytest
 
 TWICE = Path(__file__).with_name("twice")
-REFUSES_ALL, REFUSES_ODD, HOST_CRASH = -1, -2, -3
+REFUSES_ALL, REFUSES_ODD, HOST_CRASH, KEEPS_STATE = -1, -2, -3, -4
 DROPS_TAIL, WRONG_VALUE, ACCUMULATES, BY_CORES, WRITES_INPUT = range(-10, -15, -1)
-BY_DTYPE, CRASHES, HANGS, PADDED = range(-15, -19, -1)
+BY_DTYPE, CRASHES, HANGS, PADDED, IN_PLACE = range(-15, -20, -1)
 
 
 def line_of(comment, file="op_kernel/twice.cpp"):
@@ -55,7 +55,8 @@ def test_a_wrong_value_needs_a_reference_and_is_shrunk(cli, verify, reference):
     assert verify(WRONG_VALUE, "--shape", "50", status=0)["max_error"] is None
     result = verify(WRONG_VALUE, "--quick", "--dtype", "fp32", *reference)
     first = result["failures"][0]
-    assert first["origin"] == "a guess" and "got 99" in first["problem"][1]
+    assert first["origin"] == "a guess, and was then shrunk"
+    assert "got 99" in first["problem"][1]
     rows, columns = map(int, first["case"].split("(")[1].split(")")[0].split(","))
     assert 40 < rows * columns < 50
     assert 89 <= result["max_error"]["absolute"] <= 109
@@ -69,6 +70,7 @@ def test_a_wrong_value_needs_a_reference_and_is_shrunk(cli, verify, reference):
         (ACCUMULATES, "depend on what the outputs or the workspace held"),
         (BY_CORES, "change with the number of cores"),
         (WRITES_INPUT, "input x:"),
+        (KEEPS_STATE, "a global or static variable"),
     ],
 )
 def test_what_must_hold_without_a_reference(fault, words, verify):
@@ -106,10 +108,15 @@ def test_refused_cases_are_counted_apart(verify):
     assert verify(REFUSES_ALL, "--quick")["status"] == "no-cases"
 
 
-def test_a_padded_read_is_allowed_unless_the_user_says_otherwise(verify):
-    (finding,) = verify(PADDED, "--shape", "9", status=0)["findings"]
-    assert (finding["kind"], finding["line"]) == ("padded-access", line_of("padded"))
-    assert verify(PADDED, "--shape", "9", "--allow", "none")["status"] == "failed"
+@pytest.mark.parametrize(
+    ("fault", "kind", "comment"),
+    [(PADDED, "padded-access", "padded"), (IN_PLACE, "invalid-argument", "in place")],
+)
+def test_what_working_kernels_do_passes_unless_the_user_says_otherwise(
+    fault, kind, comment, verify
+):
+    assert places(verify(fault, "--shape", "9", status=0)) == {(kind, line_of(comment))}
+    assert verify(fault, "--shape", "9", "--allow", "none")["status"] == "failed"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ C = TypeVar("C")
 _MOST_SHRUNK_FAULTS = 4
 # Each costs the whole time limit.
 _MOST_TIMEOUTS = 3
+# After this many cases that did not build, and none that ran, other dtypes will not build either.
+_MOST_BUILD_ERRORS = 7
 
 
 class Checker(Protocol[C]):
@@ -50,13 +52,17 @@ class Run(Generic[C]):
         """`advice` is for an operator that refuses every case."""
         outcome, started = self._outcome, time.monotonic()
         for case in cases:
-            if self._timeouts < _MOST_TIMEOUTS:
+            unbuilt = 0 if outcome.cases else outcome.count("build-error")
+            if self._timeouts < _MOST_TIMEOUTS and unbuilt < _MOST_BUILD_ERRORS:
                 self._one(case)
             else:
                 outcome.rows.append((self._checker.row(case), "skipped"))
             advance()
         if skipped := outcome.count("skipped"):
-            outcome.note(f"After {_MOST_TIMEOUTS} timeouts, {skipped} more cases were not run.")
+            cause = (
+                f"{_MOST_TIMEOUTS} timeouts" if self._timeouts else "the first cases did not build"
+            )
+            outcome.note(f"After {cause}, {skipped} more cases were not run.")
         if not outcome.cases and not outcome.failures:
             problem = [*outcome.refusals, advice]
             command = self._checker.command(None)

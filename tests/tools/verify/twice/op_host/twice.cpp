@@ -40,6 +40,8 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   data->perCore = ((data->total + cores - 1) / cores + 63) / 64 * 64;
   if (data->fault == -1 || (data->fault == -2 && data->total % 2)) return ge::GRAPH_FAILED;
   if (data->fault == -3) data->tile /= 1 - data->total % 2;  // host crash
+  static int64_t calls = 0;
+  if (data->fault == -4) data->total += 64 * calls++;
   context->SetBlockDim((data->total + data->perCore - 1) / data->perCore);
   context->GetWorkspaceSizes(1)[0] = 0;
   return ge::GRAPH_SUCCESS;

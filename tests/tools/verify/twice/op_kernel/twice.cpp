@@ -2,7 +2,7 @@
 #include "twice_tiling_data.h"
 using namespace AscendC;
 
-// The faults. Those from -1 to -3 are in the tiling.
+// The faults. Those from -1 to -4 are in the tiling.
 enum Fault {
   kDropsTail = -10,
   kWrongValue = -11,
@@ -13,6 +13,7 @@ enum Fault {
   kCrashes = -16,
   kHangs = -17,
   kPadded = -18,
+  kInPlace = -19,
 };
 
 extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR y, GM_ADDR workspace,
@@ -46,6 +47,7 @@ extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR y, GM_ADDR worksp
     Add(a, a, data.fault == kAccumulates ? b : a, count);  // race
     PipeBarrier<PIPE_ALL>();
     if (data.fault == kByDtype) Adds(a[1], a, T(0), count);  // misaligned
+    if (data.fault == kInPlace) Sin(a, a, count);            // in place
     if (data.fault == kWrongValue && data.total > 40 && at == 0) a.SetValue(40, T(99));
     if (data.fault == kByCores && count > 64) a.SetValue(64, T(99));
     PipeBarrier<PIPE_ALL>();
