@@ -76,7 +76,7 @@ def test_a_kernel_that_cannot_be_exported_leaves_none(edit, project, cli):
         ("definition.py", "return x + x", "return x * x", 1, "FAILED"),
         ("definition.py", "return x + x", "return = x", 2, "SyntaxError"),
         ("example.py", '"x"', '"y"', 2, "example gives no x"),
-        ("example.py", "float32", "int8", 2, "example.py:6: the example does not fit my_op"),
+        ("example.py", "float16", "int8", 2, "example.py:6: the example does not fit my_op"),
         ("../../pyproject.toml", "0.1.0", "one", 2, "pyproject.toml: Version"),
         ("../../pyproject.toml", "version", 'readme = "no.md"\nversion', 2, "pyproject.toml: "),
     ],

@@ -1,11 +1,15 @@
 """Every call of the kernel API, in each of its forms, gives the same bits when exported."""
 
+import re
+import subprocess
+
 import numpy as np
 import pytest
 from helpers.both_ways import Kernels, check_with_clang
 
 from ascot import asc
 from ascot.asc.registry import Handwritten
+from ascot.ascendc.loader.compiler import INCLUDE_DIR
 from ascot.ascendc.names import ENTRIES, METHODS
 
 KERNELS = Kernels()
@@ -193,6 +197,144 @@ def library_calls(out, seed):
     asc.data_copy(out_gm, ping, 64)
 
 
+def tensor(pointer):
+    gm = asc.GlobalTensor()
+    gm.set_global_buffer(pointer)
+    return gm
+
+
+def settle():
+    asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+
+
+def padded(dst, src, padding):
+    asc.data_copy_pad(dst, src, asc.DataCopyParams(1, 3 * src.dtype.sizeof(), 0, 0), padding)
+
+
+@KERNELS.called_with(FLOATS.astype(np.float16), np.zeros(112, np.float16), -1.5)
+@KERNELS.called_with(np.arange(1, 9, dtype=np.int16), np.zeros(112, np.int16), -2)
+def every_pair_of_pad_records(x, out, value):
+    ub, source = asc.LocalTensor(x.dtype, tile_size=112), tensor(x)
+    plain, extended = asc.DataCopyParams(1, 6, 0, 0), asc.DataCopyExtParams(1, 6, 0, 0)
+    stored = asc.DataCopyPadParams(True, 1, 12, value)
+    asc.data_copy_pad(ub, source, plain, asc.DataCopyPadParams(True, 0, 13, 1))
+    padded(ub[16:], source, stored)
+    stored.padding_value *= 2
+    asc.data_copy_pad(ub[32:], source, extended, stored)
+    asc.data_copy_pad(ub[48:], source, plain, asc.DataCopyPadExtParams(x.dtype, True, 2, 11, 7))
+    asc.data_copy_pad(ub[64:], source, plain)
+    asc.data_copy_pad(ub[80:], source, extended)
+    asc.set_pad_value(asc.number(value, x.dtype))
+    asc.data_copy_pad(ub[96:], source, plain, asc.DataCopyPadParams(False, 0, 13))
+    settle()
+    asc.data_copy(tensor(out), ub, 112)
+
+
+@KERNELS.called_with(FLOATS, np.zeros(256, np.uint8), np.ones(40, np.float32))
+def atomics_and_waits(x, workspace, out):
+    pipe, buffer = asc.TPipe(), asc.TBuf()
+    a, target = start(pipe, x, buffer), tensor(out)
+    asc.set_atomic_add(asc.half)
+    asc.set_atomic_type(asc.float32)
+    asc.data_copy(target, a, 8)
+    asc.set_atomic_max(asc.float32)
+    asc.data_copy(target[8:], a[8:], 8)
+    asc.set_atomic_min(asc.float32)
+    asc.data_copy(target[16:], a[8:], 8)
+    asc.set_atomic_none()
+    asc.init_global_memory(target[24:], 8, 2.5)
+    asc.init_output(target[32:], 8, 2.5)
+    settle()
+    flags, spare = tensor(workspace.reinterpret_cast(asc.int32)), a[N:].reinterpret_cast(asc.int32)
+    asc.init_determine_compute_workspace(flags, spare)
+    asc.wait_pre_block(flags, spare[64:])
+    asc.notify_next_block(flags[0:], spare)
+    asc.ib_set(flags[16:], spare, 0, 0)
+    asc.ib_wait(flags[16:], spare, 0, 0)
+    asc.sync_all(tensor(workspace)[128:], spare)
+    asc.cross_core_set_flag(3, 0, asc.PipeID.PIPE_MTE3)
+    asc.cross_core_wait_flag(3)
+    asc.data_sync_barrier(asc.MemDsbT.DDR)
+    word = workspace.reinterpret_cast(asc.int32) + 60
+    asc.write_gm_by_pass_dcache(word, asc.get_sub_block_num() + asc.get_sub_block_idx())
+    sizes = asc.get_task_ratio() + asc.get_data_block_size_in_bytes()
+    asc.write_gm_by_pass_dcache(word + 1, asc.read_gm_by_pass_dcache(word) + sizes)
+    asc.dump_acc_chk_point(a, 1, 8, 2)
+    asc.init_soc_state()
+
+
+def carve(pool, queue, size):
+    pool.init_buffer(queue, 1, size)
+
+
+@KERNELS.called_with(FLOATS, np.zeros(64, np.float32), 8)
+def pools_and_tensors_in_place(x, out, rows):
+    pipe, queue, buffer = asc.TPipe(), asc.TQue(asc.TPosition.VECIN, 0), asc.TBuf()
+    pool, twin = asc.TBufPool(), asc.TBufPool(asc.TPosition.VECCALC, 2)
+    pipe.init_buf_pool(pool, 1024)
+    pipe.init_buf_pool(twin, 512, pool)
+    carve(pool, queue, 256)
+    source, tile = tensor(x), asc.LocalTensor(asc.float32)
+    source.set_l2_cache_hint(asc.CacheMode.CACHE_MODE_DISABLE)
+    queue.alloc_tensor(tile)
+    asc.data_copy(tile, source, 64)
+    tile.set_user_tag(5)
+    queue.enque(tile)
+    queue.deque(tile)
+    settle()
+    tile.set_shape_info(asc.ShapeInfo([rows, 8], (7, 3)))
+    info, view = tile.get_shape_info(), asc.LocalTensor(asc.float32)
+    view.set_addr_with_offset(tile, 8)
+    view.set_buffer_len(64)
+    view.set_value(0, info.shape(0) * 100 + info.original_shape(-1) * 10 + tile.get_user_tag())
+    view.set_value(1, view.get_size() + source.reinterpret_cast(asc.int32).get_value(0) % 7)
+    settle()
+    asc.data_copy(tensor(out), tile, 64)
+    queue.free_tensor(tile)
+    settle()
+    pool.reset()
+    twin.init_buffer(buffer, 64)
+    stack = asc.pop_stack_buffer(asc.half)
+    asc.duplicate(stack, 1, 16)
+    pipe.destroy_without_pipe_all()
+
+
+@KERNELS.called_with(np.arange(512, dtype=np.float16), np.zeros(512, np.float16))
+def copies_that_change_the_layout(x, out):
+    ub, source, target = asc.LocalTensor(asc.half, tile_size=512), tensor(x), tensor(out)
+    asc.data_copy(ub, source, asc.Nd2NzParams(1, 4, 32, 0, 32, 4, 1, 0))
+    asc.data_copy(
+        ub[128:], source, [asc.SliceInfo(0, 31, 0, 1, 32)], [asc.SliceInfo(16, 63, 16, 1, 64)], 1
+    )
+    settle()
+    asc.data_copy(target, ub, intri_params=asc.Nz2NdParamsFull(1, 4, 16, 1, 4, 16, 1))
+    asc.data_copy(target[128:], ub[128:], 32)
+
+
+@KERNELS.called_with(FLOATS, np.full(64, 6, np.uint32), soc="ascend950")
+def only_on_a_950(x, out):
+    ub, target = asc.LocalTensor(asc.float32, tile_size=32), tensor(out)
+    lock = asc.alloc_mutex_id()
+    asc.mutex_lock(asc.PipeID.PIPE_MTE2, lock)
+    asc.set_loop_mode_para(asc.LoopModeParams(2, 1, 64, 32), asc.DataCopyMVType.OUT_TO_UB)
+    asc.data_copy(ub, tensor(x), asc.DataCopyParams(1, 1, 0, 0))
+    asc.reset_loop_mode_para(asc.DataCopyMVType.OUT_TO_UB)
+    asc.mutex_unlock(asc.PipeID.PIPE_MTE2, lock)
+    asc.release_mutex_id(lock)
+    settle()
+    asc.data_copy(target[32:].reinterpret_cast(asc.float32), ub, 16)
+    old = asc.atomic_add(out, 2) + asc.atomic_max(out + 1, 9) + asc.atomic_min(out + 2, 1)
+    asc.atomic_exch(out + 3, old + asc.atomic_cas(out + 4, 6, 77))
+
+
+@KERNELS.called_with(np.zeros(16, np.float32), soc="ascend310p")
+def a_flush_on_a_310p(out):
+    target = tensor(out)
+    target.set_value(0, 1)
+    asc.data_cache_clean_and_invalid(asc.CacheLine.SINGLE_CACHE_LINE, target)
+    asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE)
+
+
 @pytest.fixture(scope="module")
 def kernels(tmp_path_factory):
     return KERNELS.compile(tmp_path_factory.mktemp("api") / "api.cpp")
@@ -209,6 +351,18 @@ def test_these_kernels_use_every_name(kernels):
     handwritten = [each for each in ENTRIES.values() if isinstance(each, Handwritten)]
     names = {*(each.c_name for each in handwritten), *METHODS.values()}
     assert [n for n in names if f"{n}(" not in kernels.text and f"{n}<" not in kernels.text] == []
+
+
+def test_a_pad_value_is_a_number_in_python_and_bits_in_ascend_c(kernels):
+    number = KERNELS.ids.index(next(i for i in KERNELS.ids if i.startswith("every_pair")))
+    out = kernels.run(number)[-1].reshape(7, 16)
+    assert out[:, -1].tolist() == [1, -2, -4, 7, 1, 1, -2]
+
+
+def test_a_310p_gets_the_flush_that_it_has(kernels):
+    flags = ["-E", "-P", "-std=c++17", f"-I{INCLUDE_DIR}", "-D__CCE_AICORE__=200", kernels.path]
+    text = subprocess.run(["c++", *flags], capture_output=True, text=True, check=True).stdout
+    assert set(re.findall("AscendC::DataCacheCleanAndInvalid<(.*?)>", text)) == {"T, lines"}
 
 
 def test_clang_accepts_them(kernels):

@@ -119,6 +119,9 @@ BODIES = [
     "if n:\n    q = asc.TBuf()  # reassign\nelse:\n    q = asc.TBuf()\nq.get(asc.half)",
     "v = asc.GlobalTensor()\nw = v.get_value(0)  # set_global_buffer",
     "asc.set_flag()  # missing",
+    "asc.data_copy(gm, gm, 8)  # from GM to GM",
+    "asc.data_copy_pad(asc.pop_stack_buffer(asc.half), gm, 8)  # DataCopyExtParams",
+    "asc.sync_all(False)  # both workspaces",
     "asc.matmul(gm)  # has no matmul",
 ]
 ELSEWHERE = {"add_two": "closure", "again": "recursive", "sometimes": "another None"}

@@ -46,6 +46,10 @@ def test_unknown_stays_unknown(blend, x, bias, mode, count):
     assert blend.infer_shape(x, bias, mode=mode) == [x, count]
 
 
+def test_another_input_may_settle_a_size(blend):
+    assert blend.infer_shape((-1, -1), (7,)) == [(-1, 7), (-1, 14, 3)]
+
+
 @pytest.mark.parametrize(
     ("x", "bias", "reason"),
     [((2, 3), (4,), r"bias \(4\) does not fit x \(2, 3\)"), ((1, 2, 3), None, "must have 2 axes")],

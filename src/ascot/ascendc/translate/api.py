@@ -9,19 +9,20 @@ from ascot import asc
 from ascot.asc.declare import Instruction
 from ascot.asc.registry import Handwritten
 from ascot.ascendc.names import ENTRIES, METHODS
-from ascot.ascendc.translate import values
+from ascot.ascendc.translate import copies, values
 from ascot.ascendc.translate.arguments import Arguments, bind
-from ascot.ascendc.translate.constants import NONE, member
-from ascot.ascendc.translate.conversions import cast, convert, integer, require
+from ascot.ascendc.translate.constants import NONE, literal, member
+from ascot.ascendc.translate.conversions import cast, convert, integer, is_integer, require
 from ascot.ascendc.translate.frame import Frame
-from ascot.ascendc.translate.instructions import built, call_instruction, choice, constant, words
+from ascot.ascendc.translate.instructions import built, call_instruction, choice, constant
+from ascot.ascendc.translate.shape_info import SHAPE_INFO
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.spelling import string_literal
 from ascot.ascendc.translate.values import Binding, Effect, Type, Value, call
 
 API_NAMES = {entry.function: entry for entry in ENTRIES.values()}
 PIPE = Type("resource", "AscendC::TPipe", cls=asc.TPipe)
-RESOURCES = (asc.TPipe, asc.TQue, asc.TQueBind, asc.TBuf)
+RESOURCES = (asc.TPipe, asc.TQue, asc.TQueBind, asc.TBuf, asc.TBufPool)
 
 _CURRENT_PIPE = "*GetTPipePtr()"
 _ENUMS = {
@@ -29,17 +30,28 @@ _ENUMS = {
     "pipe": asc.PipeID,
     "entire_type": asc.CacheLine,
     "dcci_dst": asc.DcciDst,
+    "arg0": asc.MemDsbT,
+    "type": asc.DataCopyMVType,
+    "mode": asc.CacheMode,
+    "rw_mode": asc.CacheRwMode,
 } | dict.fromkeys(("pos", "src_user_pos", "dst_user_pos"), asc.TPosition)
 # In Ascend C's order.
-_TEMPLATE_PARAMETERS = (
-    *("src_user_pos", "dst_user_pos", "dtype", "event", "pipe", "rounds"),
-    *("entire_type", "dcci_dst"),
-)
+_TEMPLATE_PARAMETERS = ("src_user_pos", "dst_user_pos", "dtype", "event", "pipe", "rw_mode")
 # These have the element type of the call's tensors.
-_ELEMENTS = ("src0", "src1", "value")
-_WORD_LISTS = {"key": ("uint32_t", 2), "counter": ("uint32_t", 4)}
-# Options that the simulator knows only at their default, or that change nothing in it.
-_DEFAULTS_ONLY = {"is_aiv_only": True, "is_reuse_source": False}
+_ELEMENTS = ("value", "value1", "value2")
+# CANN declares the tensors of these as references that are not const.
+_TAKE_REFERENCES = (
+    *("init_determine_compute_workspace", "wait_pre_block", "notify_next_block"),
+    "init_global_memory",
+)
+# These change the tensor object, and not the memory that it views.
+_CHANGE_THE_TENSOR = (
+    *("set_size", "set_buffer_len", "set_addr_with_offset", "set_shape_info"),
+    "set_l2_cache_hint",
+)
+_NOT_CONST_METHODS = (("set_value", asc.GlobalTensor), ("set_user_tag", asc.LocalTensor))
+# Options that the simulator knows only at their default.
+_DEFAULTS_ONLY = {"is_aiv_only": True}
 
 # Results that are not a tensor or a pointer, and what getting each does.
 _RESULTS = {
@@ -50,6 +62,8 @@ _RESULTS = {
     "get_phy_addr": (values.scalar("uint64_t"), Effect.READS),
     "get_position": (values.scalar("int32_t"), Effect.READS),
     "get_tensor_count_in_que": (values.scalar("int32_t"), Effect.READS),
+    "get_user_tag": (values.scalar("int32_t"), Effect.READS),
+    "get_shape_info": (SHAPE_INFO, Effect.READS),
     "fetch_event_id": (values.scalar("int8_t"), Effect.READS),
     "alloc_event_id": (values.scalar("int8_t"), Effect.WRITES),
 } | dict.fromkeys(
@@ -78,8 +92,6 @@ def _argument(frame: Frame, name: str, value: Value, element: str) -> Value:
     if name in _ENUMS:
         return choice(name, _ENUMS[name], value)
     value = built(frame, value)
-    if name in _WORD_LISTS:
-        return words(frame, name, value, *_WORD_LISTS[name])
     if value.type.kind == "scalar" and name in _ELEMENTS:
         return convert(frame, value, element)
     if value.type.kind in ("tensor", "pointer", "record", "resource", "dtype", "enum"):
@@ -95,9 +107,8 @@ def _spell(
     result: Type,
     in_template: Sequence[str] = _TEMPLATE_PARAMETERS,
 ) -> Value:
-    tensors = [value for value in bound.values() if value.type.kind == "tensor"]
-    typed = [bound[key] for key in ("src", "src0") if key in bound and bound[key] in tensors]
-    element = next((tensor.type.element for tensor in typed + tensors), "")
+    typed = (each.type for each in bound.values() if each.type.kind in ("tensor", "pointer"))
+    element = next((kind.element for kind in typed), "")
     bound = {key: _argument(frame, key, value, element) for key, value in bound.items()}
     bound.pop("self", None)
     fixed = [key for key in in_template if key in bound and name != "fetch_event_id"]
@@ -113,27 +124,89 @@ def call_function(frame: Frame, function: Callable[..., Any], given: Arguments) 
     name, c_name = entry.name, f"AscendC::{entry.c_name}"
     if name == "printf":
         return _printf(frame, c_name, given)
+    if name == "data_copy":
+        return _statement(c_name, *copies.data_copy(frame, given))
     bound = _bind(frame, name, function, given)
-    if name == "get_tpipe_ptr":
-        return Value(_CURRENT_PIPE, PIPE, Binding.UNARY)
-    if name == "sync_all":
-        frame.program.synchronizes_cores = True
-        bound = bound if "gm_workspace" in bound else {}
-    elif name == "data_cache_clean_and_invalid":
-        bound = _cache_arguments(bound)
+    if name in _IRREGULAR:
+        return _IRREGULAR[name](frame, bound)
+    frame.program.synchronizes_cores |= entry.module == asc.sync_all.__module__
+    if name == "sync_all" and "ub_workspace" not in bound:
+        if bound.get("gm_workspace", literal(True)).known is not True:
+            raise Refusal("sync_all is exported with both workspaces, or with neither")
+        bound = {}
+    for key in bound.keys() & {"gm_workspace", "ub_workspace"}:
+        bound[key] = _view(frame, require(bound[key], "tensor"), "int32_t")
+    if name in _TAKE_REFERENCES:
+        bound = {k: _variable(frame, v) if v.type.kind == "tensor" else v for k, v in bound.items()}
     kind, effect = _RESULTS.get(name, (values.NOTHING, Effect.WRITES))
     kind = values.scalar(entry.returns) if entry.returns else kind
+    if "address" in bound and name != "write_gm_by_pass_dcache":
+        kind = values.scalar(require(bound["address"], "pointer").type.element)
     result = _spell(frame, name, c_name, bound, kind, entry.template or _TEMPLATE_PARAMETERS)
     return replace(result, effect=max(result.effect, effect), constant=False)
 
 
-def _cache_arguments(bound: dict[str, Value]) -> dict[str, Value]:
+def _statement(function: str, *arguments: Value) -> Value:
+    result = call(function, values.NOTHING, *arguments)
+    return replace(result, effect=Effect.WRITES, constant=False)
+
+
+def _view(frame: Frame, tensor: Value, element: str) -> Value:
+    """Return a tensor's bytes as another dtype."""
+    if tensor.type.element == element:
+        return tensor
+    if tensor.type.cls is asc.GlobalTensor:  # Only a 950's has ReinterpretCast.
+        view = call(f"{frame.support('viewed_as')}<{element}>", tensor.type.of(element), tensor)
+    else:
+        text = f"{tensor.within(Binding.ATOM)}.template ReinterpretCast<{element}>()"
+        view = values.derived(text, tensor.type.of(element), tensor)
+    return replace(view, effect=max(view.effect, Effect.READS), constant=False)
+
+
+def _flush(frame: Frame, bound: dict[str, Value]) -> Value:
     if "dcci_dst" in bound and bound["dcci_dst"].type.kind == "tensor":
         bound["dst"] = bound.pop("dcci_dst")
     bound.setdefault("dcci_dst", member(asc.DcciDst.CACHELINE_OUT))
+    keys = "entire_type", "dcci_dst"
+    template = ", ".join(constant(key, choice(key, _ENUMS[key], bound[key])) for key in keys)
     anywhere = values.GLOBAL_TENSOR.of("uint8_t")
-    element = bound.setdefault("dst", Value(f"{anywhere.c}()", anywhere)).type.element
-    return bound | {"dtype": Value(element, values.TYPE_NAME, constant=True)}
+    tensor = require(bound.get("dst", Value(f"{anywhere.c}()", anywhere)), "tensor")
+    return _statement(f"{frame.support('flush_cache')}<{template}>", tensor)
+
+
+def _set_pad_value(frame: Frame, bound: dict[str, Value]) -> Value:
+    """As in Python, an int counts as an int32, and any other number keeps its type."""
+    value = bound["padding_value"]
+    element = "int32_t" if is_integer(frame, value) else value.type.element
+    template = [element]
+    template += (
+        [constant("pos", choice("pos", asc.TPosition, bound["pos"]))] if "pos" in bound else []
+    )
+    function = f"AscendC::SetPadValue<{', '.join(template)}>"
+    return _statement(function, convert(frame, value, element))
+
+
+def _pop_stack_buffer(frame: Frame, bound: dict[str, Value]) -> Value:
+    kind = values.LOCAL_TENSOR.of(require(bound["dtype"], "dtype").text)
+    position = constant("position", choice("position", asc.TPosition, bound["position"]))
+    name = frame.new_name("stack")
+    frame.lines += [
+        f"{kind.c} {name};",
+        f"AscendC::PopStackBuffer<{kind.element}, {position}>({name});",
+    ]
+    frame.effect = Effect.WRITES
+    return Value(name, kind)
+
+
+_IRREGULAR: dict[str, Callable[[Frame, dict[str, Value]], Value]] = {
+    "get_tpipe_ptr": lambda frame, bound: Value(_CURRENT_PIPE, PIPE, Binding.UNARY),
+    "data_copy_pad": lambda frame, bound: _statement(
+        "AscendC::DataCopyPad", *copies.data_copy_pad(frame, bound)
+    ),
+    "data_cache_clean_and_invalid": _flush,
+    "set_pad_value": _set_pad_value,
+    "pop_stack_buffer": _pop_stack_buffer,
+}
 
 
 def _printf(frame: Frame, c_name: str, given: Arguments) -> Value:
@@ -155,17 +228,23 @@ def call_method(frame: Frame, target: Value, name: str, given: Arguments) -> Val
         point_at(frame, target, require(bound["buffer"], "pointer").type.element)
     elif target.type.kind == "tensor" and not target.type.element:
         raise Refusal("this GlobalTensor has no set_global_buffer before it")
-    elif name == "set_size":
+    elif name == "reinterpret_cast" and cls is asc.GlobalTensor:
+        return _view(frame, target, require(bound["dtype"], "dtype").text)
+    elif name in _CHANGE_THE_TENSOR:
         frame.change(target)
+        bound |= {"src": _variable(frame, bound["src"])} if "src" in bound else {}
+    elif name in ("alloc_tensor", "deque") and bound["dtype"].type.kind == "tensor":
+        # A queue of depth 0 fills in the caller's tensor.
+        frame.change(tensor := bound["dtype"])
+        return _statement(f"{_member(frame, target, name, bound)}<{tensor.type.element}>", tensor)
+    elif name == "get":
+        bound.pop("shape", None)
     elif name == "init_buffer" and "buf" in bound:
         bound = {"que": bound.pop("buf")} | bound
     elif name == "free_tensor":
-        tensor = bound["tensor"]
-        bound["tensor"] = (
-            _not_const(frame, tensor) if tensor.root else frame.spill(tensor, "tensor")
-        )
-    elif name == "set_value" and cls is asc.GlobalTensor and target.root:
-        _not_const(frame, target)
+        bound["tensor"] = _variable(frame, bound["tensor"])
+    elif target.root and (name, cls) in _NOT_CONST_METHODS:
+        _variable(frame, target)
     kind, effect = _result_of(target, name, bound)
     result = _spell(frame, name, _member(frame, target, name, bound), bound, kind)
     result = replace(result, effect=max(result.effect, target.effect, effect), constant=False)
@@ -183,8 +262,10 @@ def point_at(frame: Frame, tensor: Value, element: str) -> None:
         frame.facts.types[variable] = tensor.type.of(tensor.type.element or element)
 
 
-def _not_const(frame: Frame, tensor: Value) -> Value:
-    assert tensor.root
+def _variable(frame: Frame, tensor: Value) -> Value:
+    """Return a tensor as something that a reference can bind to, which is not const."""
+    if not tensor.root:
+        return frame.spill(tensor, "tensor")
     frame.facts.not_const |= {frame.owner(tensor.root)}
     return tensor
 
@@ -222,6 +303,8 @@ def new_object(frame: Frame, cls: type, given: Arguments) -> Value:
         return Value("", values.GLOBAL_TENSOR)
     if cls is asc.LocalTensor:
         kind = values.LOCAL_TENSOR.of(require(bound["dtype"], "dtype").text)
+        if bound["addr"].known == bound["tile_size"].known == 0:  # A queue will fill it in.
+            return Value("", kind)
         return replace(_spell(frame, "", "AscendC::LocalTensor", bound, kind), constant=False)
     if cls is asc.TPipe:
         frame.start_pipe(frame.in_last_block)

@@ -24,6 +24,7 @@ from ascot.ascendc.translate.conversions import (
 from ascot.ascendc.translate.frame import Frame
 from ascot.ascendc.translate.helpers import call_helper
 from ascot.ascendc.translate.mathematics import MATH, truncated
+from ascot.ascendc.translate.shape_info import SHAPE_INFO, new_shape_info, size_in
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.values import Type, Value, call
 
@@ -144,6 +145,8 @@ def _call_api(frame: Frame, function: Any, given: Arguments) -> Value:
         raise Refusal(f"asc's {name} is not exported for the host")
     if function in api.API_NAMES:
         return api.call_function(frame, function, given)
+    if function is asc.ShapeInfo:
+        return new_shape_info(frame, bind(frame, name, inspect.signature(function), given))
     if function in (asc.GlobalTensor, asc.LocalTensor, *api.RESOURCES):
         return api.new_object(frame, function, given)
     if is_dataclass(function) and isinstance(function, type):
@@ -158,6 +161,12 @@ def call_method(frame: Frame, target: Value, name: str, given: Arguments) -> Val
         if not target.text:
             raise Refusal(f"assign this {target.type} to a variable first")
         return api.call_method(frame, target, name, given)
+    if target.type == SHAPE_INFO:
+        return size_in(frame, target, name, given)
+    if (kind, name) == ("pointer", "reinterpret_cast"):
+        signature = inspect.signature(lambda dtype: None)
+        element = require(bind(frame, name, signature, given)["dtype"], "dtype").text
+        return call(f"reinterpret_cast<__gm__ {element}*>", values.POINTER.of(element), target)
     if (kind, name, is_bare) == ("dtype", "sizeof", True):
         text = f"{frame.support('size_of')}<{target.text}>"
         return Value(text, values.NATURAL, known=_ELEMENT_BYTES.get(target.known), constant=True)

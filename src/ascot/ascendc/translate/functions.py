@@ -24,6 +24,8 @@ from ascot.ascendc.translate.spelling import comment, indented
 from ascot.ascendc.translate.statements import block
 from ascot.ascendc.translate.values import Type, Value
 
+_RESOURCE_NAMES = {asc.TBuf: "Buffer", asc.TBufPool: "Pool"}
+
 
 def translate(program: Program, function: FunctionType, signature: Signature) -> Function:
     source = Source(function)
@@ -89,7 +91,7 @@ def _definition(frame: Frame, signature: Signature, parameters: dict[ast.arg, Ty
             else:
                 if not kind.pattern:
                     kind = replace(
-                        kind, pattern=frame.new_name("Buffer" if kind.cls is asc.TBuf else "Queue")
+                        kind, pattern=frame.new_name(_RESOURCE_NAMES.get(kind.cls, "Queue"))
                     )
                     queues.append(f"typename {kind.c}")
                 coerce(frame, Value(name, kind), learn(frame, variable, kind))

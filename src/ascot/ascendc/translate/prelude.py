@@ -126,6 +126,49 @@ INLINE T @from_float(float value) {
 }""",
     "select_shape_info": _SHAPE_INFO.format("SelectWithBytesMaskShapeInfo", "select_shape_info"),
     "drop_out_shape_info": _SHAPE_INFO.format("DropOutShapeInfo", "drop_out_shape_info"),
+    "Padding": """
+// Python's DataCopyPadParams. Its value is a number, which each copy converts for its own dtype.
+template <typename Number>
+struct @Padding {
+    bool isPad;
+    uint32_t leftPadding;
+    uint32_t rightPadding;
+    Number paddingValue;
+};""",
+    "bits_of": """
+template <typename T>
+INLINE uint64_t @bits_of(T value) {
+    const uint8_t* bytes = reinterpret_cast<const uint8_t*>(&value);
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < sizeof(T); ++i) {
+        bits |= static_cast<uint64_t>(bytes[i]) << (8 * i);
+    }
+    return bits;
+}""",
+    "viewed_as": """
+// The same bytes of GM, as another dtype.
+template <typename U, typename T>
+INLINE AscendC::GlobalTensor<U> @viewed_as(const AscendC::GlobalTensor<T>& tensor) {
+    __gm__ U* start = reinterpret_cast<__gm__ U*>(tensor.GetPhyAddr(0));
+    AscendC::GlobalTensor<U> view;
+    view.SetGlobalBuffer(start, tensor.GetSize() * sizeof(T) / sizeof(U));
+    return view;
+}""",
+    "flush_cache": """
+template <AscendC::CacheLine lines, AscendC::DcciDst memory, template <typename> class Tensor, \
+typename T>
+INLINE void @flush_cache(const Tensor<T>& tensor) {
+#if __CCE_AICORE__ == 200
+    // A 310P caches only GM, and its call has no DcciDst.
+    if constexpr (AscendC::Std::is_same<Tensor<T>, AscendC::GlobalTensor<T>>::value) {
+        AscendC::DataCacheCleanAndInvalid<T, lines>(tensor);
+    } else if constexpr (lines == AscendC::CacheLine::ENTIRE_DATA_CACHE) {
+        AscendC::DataCacheCleanAndInvalid<T, lines>(AscendC::GlobalTensor<T>());
+    }
+#else
+    AscendC::DataCacheCleanAndInvalid<T, lines, memory>(tensor);
+#endif
+}""",
     # The rest are for the host.
     "DataType": """
 enum class @DataType {

@@ -254,8 +254,21 @@ def _parameter_field(frame: Frame, value: Value, kind: Type, is_element: bool) -
     return integer(frame, value)
 
 
+def _new_padding(frame: Frame, given: Mapping[str, Value]) -> Value:
+    """Ascend C's record holds an element's bits, so the number waits here until the copy."""
+    value = require(given["padding_value"], "scalar", "a number")
+    number = stored_type(frame, value).element
+    kind = _parameters_type(asc.DataCopyPadParams, "int64_t" if number == "bool" else number)
+    kind = replace(kind, pattern=f"{frame.support('Padding')}<$>")
+    fields = [initializer(frame, given[name], field) for name, _, field in kind.fields]
+    result = _braces(fields, kind, kind.c)
+    return result if result.effect else replace(result, parts=given)
+
+
 def new_parameters(frame: Frame, cls: type, given: Mapping[str, Value]) -> Value:
     """Build one of the API's parameter records."""
+    if cls is asc.DataCopyPadParams:
+        return _new_padding(frame, given)
     element = require(given["dtype"], "dtype").text if "dtype" in given else ""
     kind = _parameters_type(cls, element)
     if cls is asc.MrgSortSrcList:  # whose constructor needs all four lists

@@ -1,5 +1,6 @@
 """What the translator knows about an expression: its C++ text, its type and its effects."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
 from typing import Any
@@ -113,6 +114,8 @@ class Value:
     items: tuple["Value", ...] | None = None
     # Of what may be None on the host: the std::optional whose content this is.
     optional: "Value | None" = None
+    # Of a parameter record that is built on the spot from plain values: its fields.
+    parts: "Mapping[str, Value] | None" = field(default=None, compare=False)
 
     @property
     def description(self) -> str:
