@@ -96,6 +96,7 @@ class Kernel:
             except KernelError:
                 raise
             except Exception as error:
+                core.settle()  # A race that was left open may be the cause.
                 fail_if_misuse(core, error)
                 error.add_note(f"Raised in kernel {name}, on core {core.index}.")
                 raise

@@ -32,7 +32,7 @@ _MOST_SLICED_ROWS, _MOST_AXES, _NZ_WIDTH = 1536, 8, 16
 _UINT20, _UINT21, _UINT40 = 2**20 - 1, 2**21 - 1, 2**40 - 1
 
 
-@record()
+@record(in_header=True)
 @dataclass(slots=True)
 class SliceInfo(Record):
     """One axis of a slice, innermost first. `end_index` is inclusive, and `stride` is a gap.

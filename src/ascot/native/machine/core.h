@@ -220,7 +220,7 @@ class Core {
   void PublishStores(int64_t start, int64_t end);
   void Observe(Flag& flag);
   bool ReadsFlags(const Array& array, Clash clash);
-  bool AnswersPoll(const Access& read) const;
+  bool AnswersPoll(const Array& array, const Access& read) const;
   void ShowOldFlags(int64_t start, int64_t end, uint8_t* destination);
   void NoteStore(int64_t address, const void* bytes, int64_t size);
   PipeFlag& FlagOf(Event event, int64_t id);

@@ -44,7 +44,8 @@ void Core::Settle() {
 
 void Core::NoteStore(int64_t address, const void* bytes, int64_t size) {
   // A waiting loop may set its own flag again in each round.
-  if (size <= Flag::kLargest && bytes && !memcmp(HostBytes(address), bytes, size)) {
+  if (watch_.has_reads() && size <= Flag::kLargest && bytes &&
+      !memcmp(HostBytes(address), bytes, size)) {
     return watch_.NoteStore(address);
   }
   if (!suspects_.empty()) Settle();
@@ -54,21 +55,24 @@ void Core::NoteStore(int64_t address, const void* bytes, int64_t size) {
 
 void Core::Watch(const Array& array, int64_t address, bool fresh) {
   const bool was_looping = watch_.rounds();
-  if (!watch_.Repeats(now.origin, address, fresh && access_bytes_ <= kLargestPollBytes)) {
+  if (!watch_.Repeats(ReaderOf(now.origin, array), address,
+                      fresh && access_bytes_ <= kLargestPollBytes)) {
     if (was_looping && !watch_.rounds()) grid.idle = 0;
     return;
   }
-  const std::vector<Origin>& reads = watch_.fresh_reads();
+  const std::vector<uint64_t>& reads = watch_.fresh_reads();
   grid.idle += watch_.reads_in_a_round() * (fresh ? kCostOfAFreshRead : 1);
   if (grid.idle > grid.patience) Fail("endless_poll", {now, array.label, int64_t{fresh}});
   if (watch_.rounds() < 2 || reads.empty()) return;
   if (watch_.rounds() == 2) {
-    const auto known = [&](Origin read) { return grid.polls.count(read.key()); };
+    const auto known = [&](uint64_t reader) { return grid.polls.count(reader); };
     next_yield_ = std::all_of(reads.begin(), reads.end(), known) ? 2 : kRoundsOfAPoll;
   }
   if (watch_.rounds() < next_yield_) return;
-  for (const Origin read : reads) grid.polls.insert(read.key());
-  const auto polled = [&](const Suspect& each) { return grid.polls.count(each.read.origin.key()); };
+  grid.polls.insert(reads.begin(), reads.end());
+  const auto polled = [&](const Suspect& each) {
+    return grid.polls.count(ReaderOf(each.read.origin, *each.array));
+  };
   suspects_.erase(std::remove_if(suspects_.begin(), suspects_.end(), polled), suspects_.end());
   CheckDirtyLines();
   // Switching costs more than a round does, so do it less often while nothing changes.
@@ -122,9 +126,9 @@ void Core::Observe(Flag& flag) {
   pipes.Observe(now.pipe, flag.clock.Published(flag.block));
 }
 
-bool Core::AnswersPoll(const Access& read) const {
+bool Core::AnswersPoll(const Array& array, const Access& read) const {
   return read.use == Use::kRead && access_bytes_ <= kLargestPollBytes &&
-         grid.polls.count(read.origin.key());
+         grid.polls.count(ReaderOf(read.origin, array));
 }
 
 bool Core::ReadsFlags(const Array& array, Clash clash) {
@@ -137,7 +141,7 @@ bool Core::ReadsFlags(const Array& array, Clash clash) {
       return false;
     if (!last->second.atomic && last->second.block != write.block) return false;
   }
-  if (grid.polls.count(now.origin.key())) {
+  if (grid.polls.count(ReaderOf(now.origin, array))) {
     for (; first != last; ++first) Observe(first->second);
     // The store has been seen, so it is over, whatever else its pipe is still doing.
     const Tick known = pipes.known(now.pipe).others.Of(write.block, write.pipe);

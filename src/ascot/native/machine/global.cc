@@ -50,7 +50,7 @@ void Core::ResolveGlobal(const Array& array, Clash clash, const uint8_t* stored)
   if (!foreign) {
     OrderOwn(earlier.access, array.label, start, end);
   } else if (!reads && (!ordered || earlier.dirty())) {
-    if (AnswersPoll(earlier.access)) return;
+    if (AnswersPoll(array, earlier.access)) return;
     const bool redundant = now.writes() && earlier.access.writes() &&
                            !memcmp(stored, HostBytes(clash.start), end - start);
     Report(redundant ? "redundant_store"
@@ -109,6 +109,7 @@ bool Core::CheckScalar(Pointer pointer, int64_t size, NameId name, bool writes) 
     Fail("misaligned_element", {grid.origins[name], pointer.offset, size});
   }
   if (inside) {
+    __builtin_prefetch(HostBytes(array->start + pointer.offset));
     BeginScalar(name);
     access_bytes_ = size;
   } else if (!writes && pointer.offset >= 0 &&

@@ -61,7 +61,7 @@ struct Grid : Settings {
 
   std::map<int64_t, Flag> flags;       // by address
   std::deque<int64_t> flags_by_age;    // only the latest are kept
-  std::unordered_set<uint32_t> polls;  // the origins of reads that have waited for a flag
+  std::unordered_set<uint64_t> polls;  // the readers that have waited for a flag
   int64_t progress = 0, idle = 0;
   // For each block, the last ticks that it told other cores of. Until it ends, they are unbounded.
   std::vector<Ticks> published;

@@ -22,14 +22,16 @@ enum class Use : uint8_t {
 
 struct Access {
   bool writes() const { return use >= Use::kWrite; }
-  bool operator==(const Access& other) const { return !memcmp(this, &other, sizeof other); }
+  bool operator==(const Access& other) const {
+    return tick == other.tick && origin.key() == other.origin.key() && block == other.block &&
+           pipe == other.pipe && use == other.use;
+  }
   Tick tick;
   Origin origin;
   uint16_t block;
   Pipe pipe;
   Use use;
 };
-static_assert(sizeof(Access) == 12, "it is compared as bytes, so it must have no padding");
 
 // The state of some bytes: an access, with the earlier ones that a later access must follow too.
 // Bytes with the same past share one state.

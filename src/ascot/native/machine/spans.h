@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <limits>
-#include <map>
 #include <vector>
 
 namespace ascot::machine {
@@ -12,7 +12,7 @@ namespace ascot::machine {
 // Disjoint ranges, each with a value other than 0. Neighbours of equal value are merged.
 class Spans {
  public:
-  Spans() : leaves_{{kLowest, {}}}, leaf_(leaves_.begin()) {}
+  Spans() : lows_{kLowest}, leaves_{&store_.emplace_back()} {}
   Spans(const Spans&) = delete;
 
   size_t size() const { return size_; }
@@ -28,12 +28,17 @@ class Spans {
     }
   }
 
-  // Gives each stretch of [start, end) the value `change(start, end, value)`. 0 stands for none.
+  // Gives each stretch of [start, end) the value `change(start, end, value)`. It is given 0
+  // where there is none, and must keep a value where there is one.
   template <class Change>
   void Update(int64_t start, int64_t end, Change change) {
     for (int64_t stop; start < end; start = stop) {
       Leaf& leaf = Seek(start);
       stop = std::min(end, high_);
+      if (at_ < leaf.size() && leaf[at_].start == start && leaf[at_].end() == stop) {
+        Replace(leaf, change(start, stop, leaf[at_].value));
+        continue;
+      }
       UpdateLeaf(leaf, start, stop, change);
       if (leaf.size() > kLeafSpans) Split();
     }
@@ -42,7 +47,7 @@ class Spans {
   // Calls `visit(value)` with a reference to every value.
   template <class Visit>
   void ForEachValue(Visit visit) {
-    for (auto& [low, leaf] : leaves_) {
+    for (Leaf& leaf : store_) {
       for (Span& span : leaf) visit(span.value);
     }
   }
@@ -57,22 +62,28 @@ class Spans {
     int64_t start;
     uint32_t length, value;
   };
-  // A leaf holds the spans from its key to the next key, so an insertion moves only a few.
+  // A leaf holds the spans from its low address to the next leaf's, so an insertion moves only a
+  // few.
   using Leaf = std::vector<Span>;
-  static constexpr size_t kLeafSpans = 96;
+  static constexpr size_t kLeafSpans = 63;
   static constexpr int64_t kLowest = std::numeric_limits<int64_t>::min();
   static constexpr int64_t kHighest = std::numeric_limits<int64_t>::max();
 
   // Moves to the first span that ends after `address`. Most accesses follow the one before.
   Leaf& Seek(int64_t address) {
     if (address < low_ || address >= high_) {
-      const auto next = leaves_.upper_bound(address);
-      leaf_ = std::prev(next);
-      low_ = leaf_->first;
-      high_ = next == leaves_.end() ? kHighest : next->first;
+      leaf_ = 0;
+      for (size_t count = lows_.size(); count > 1; count -= count / 2) {
+        leaf_ += lows_[leaf_ + count / 2] <= address ? count / 2 : 0;
+      }
+      low_ = lows_[leaf_];
+      high_ = leaf_ + 1 < lows_.size() ? lows_[leaf_ + 1] : kHighest;
       at_ = 0;
+      // The search below would wait for these lines one after another.
+      const Leaf& found = *leaves_[leaf_];
+      for (size_t i = 0; i < found.size(); i += 4) __builtin_prefetch(&found[i]);
     }
-    Leaf& leaf = leaf_->second;
+    Leaf& leaf = *leaves_[leaf_];
     const size_t size = leaf.size();
     if (at_ <= size && (at_ == 0 || leaf[at_ - 1].end() <= address)) {
       for (const size_t last = at_ + 3; at_ < last; ++at_) {
@@ -86,6 +97,20 @@ class Spans {
     }
     at_ += size && leaf[at_].end() <= address;
     return leaf;
+  }
+
+  // Changes the value of the span that `Seek` found, as most accesses in a loop do.
+  void Replace(Leaf& leaf, uint32_t value) {
+    leaf[at_].value = value;
+    const auto join_next = [&] {
+      if (at_ + 1 == leaf.size() || !leaf[at_].Joins(leaf[at_ + 1])) return;
+      leaf[at_].length += leaf[at_ + 1].length;
+      leaf.erase(leaf.begin() + at_ + 1);
+      --size_;
+    };
+    join_next();
+    if (at_ && leaf[at_ - 1].value == value && leaf[at_ - 1].end() == leaf[at_].start)
+      --at_, join_next();
   }
 
   template <class Change>
@@ -129,15 +154,18 @@ class Spans {
   }
 
   void Split() {
-    Leaf& leaf = leaf_->second;
+    Leaf& leaf = *leaves_[leaf_];
     const auto middle = leaf.begin() + leaf.size() / 2;
     high_ = middle->start;
-    leaves_.emplace_hint(std::next(leaf_), high_, Leaf(middle, leaf.end()));
+    lows_.insert(lows_.begin() + leaf_ + 1, high_);
+    leaves_.insert(leaves_.begin() + leaf_ + 1, &store_.emplace_back(middle, leaf.end()));
     leaf = Leaf(leaf.begin(), middle);
   }
 
-  std::map<int64_t, Leaf> leaves_;
-  std::map<int64_t, Leaf>::iterator leaf_;  // covers [low_, high_)
+  std::deque<Leaf> store_;
+  std::vector<int64_t> lows_;
+  std::vector<Leaf*> leaves_;
+  size_t leaf_ = 0;  // covers [low_, high_)
   int64_t low_ = kLowest, high_ = kHighest;
   size_t at_ = 0, size_ = 0;
   Leaf pieces_;

@@ -6,6 +6,15 @@
 
 namespace AscendC {
 
+struct SliceInfo {
+  constexpr SliceInfo() {}
+  constexpr SliceInfo(uint32_t start, uint32_t end, uint32_t gap, uint32_t burst, uint32_t size = 0)
+      : startIndex(start), endIndex(end), stride(gap), burstLen(burst), shapeValue(size) {}
+
+  uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 32, shapeValue = 0;
+  ASCOT_RECORD(SliceInfo, p.startIndex, p.endIndex, p.stride, p.burstLen, p.shapeValue)
+};
+
 #define ASCOT_SLICE_COPY(Dst, Src)                                                   \
   template <class T>                                                                 \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo* dstSlices,    \

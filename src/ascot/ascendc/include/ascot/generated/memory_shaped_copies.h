@@ -6,18 +6,6 @@
 
 namespace AscendC {
 
-struct SliceInfo {
-  constexpr SliceInfo() {}
-  constexpr SliceInfo(uint32_t startIndex, uint32_t endIndex, uint32_t stride, uint32_t burstLen, uint32_t shapeValue)
-      : startIndex(startIndex), endIndex(endIndex), stride(stride), burstLen(burstLen), shapeValue(shapeValue) {}
-  uint32_t startIndex = 0;
-  uint32_t endIndex = 31;
-  uint32_t stride = 0;
-  uint32_t burstLen = 32;
-  uint32_t shapeValue = 0;
-  ASCOT_RECORD(SliceInfo, p.startIndex, p.endIndex, p.stride, p.burstLen, p.shapeValue)
-};
-
 struct Nd2NzParams {
   constexpr Nd2NzParams() {}
   constexpr Nd2NzParams(uint32_t ndNum, uint32_t nValue, uint32_t dValue, uint32_t srcNdMatrixStride, uint32_t srcDValue, uint32_t dstNzC0Stride, uint32_t dstNzNStride, uint32_t dstNzMatrixStride)

@@ -1,4 +1,4 @@
-// The twins of the Python kernels in ascendc.py.
+// The C++ kernels of simulator.py.
 #include "kernel_operator.h"
 
 using namespace AscendC;
@@ -38,9 +38,16 @@ extern "C" __global__ __aicore__ void add(GM_ADDR x, GM_ADDR y, GM_ADDR z, int64
   }
 }
 
-extern "C" __global__ __aicore__ void add_by_scalars(GM_ADDR x, GM_ADDR y, GM_ADDR z, int64_t n) {
-  auto xGm = Global(x), yGm = Global(y), zGm = Global(z);
-  const int64_t share = n / GetBlockNum(), first = share * GetBlockIdx();
-  for (int64_t i = first; i < first + share; ++i)
-    zGm.SetValue(i, xGm.GetValue(i) + yGm.GetValue(i));
+// An odd stride visits every element of a tensor whose size is a power of two.
+template <class Tensor>
+__aicore__ inline void WriteThenRead(Tensor tensor, uint32_t size, uint32_t count,
+                                     uint32_t stride) {
+  for (uint32_t i = 0; i < count; ++i) tensor.SetValue(i * stride % size, 1.0f);
+  for (uint32_t i = 0; i < count; ++i) tensor.GetValue(i * stride % size);
+}
+
+extern "C" __global__ __aicore__ void scalars(GM_ADDR x, uint32_t size, uint32_t count,
+                                              uint32_t stride, bool inUb) {
+  if (!inUb) return WriteThenRead(Global(x), size, count, stride);
+  WriteThenRead(LocalTensor<float>(TPosition::VECCALC, 0, size), size, count, stride);
 }
