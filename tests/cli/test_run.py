@@ -35,7 +35,8 @@ def test_the_script_gets_its_arguments_its_folder_and_its_exit_status(tmp_path):
     ("source", "text", "traceback"),
     [
         ("raise ValueError('mine')", "ValueError: mine", True),
-        ("from asc.runtime.config import *\nset_platform(Backend.NPU)", "Backend.Model", True),
+        ("import asc.lib.host as h\nh.MatmulApiTiling()", "MatmulApiTiling needs the cube", True),
+        ("import asc\nasc.jit(lambda: asc.AippParams())[1]()", "needs the image unit", False),
         ("import asc\nasc.jit(lambda: asc.mmad())[1]()", "script.py:2: unsupported", False),
     ],
 )
@@ -65,6 +66,12 @@ def test_pytest_runs_pyasc_tests(tmp_path):
     assert result.returncode == 1
     assert "1 failed, 1 passed" in result.stdout
     assert "deadlock" in result.stdout
+
+
+def test_pyascs_own_names_and_the_npu_device():
+    result = run(Path(__file__).with_name("pyasc_program.py"))
+    assert result.stdout == "[2.0, 4.0, 6.0] cpu\n[0, 16, 32]\n", result.stderr
+    assert result.stderr == "ascot: Backend.NPU is simulated on the CPU; nothing runs on an NPU\n"
 
 
 def test_the_debugger_looks_into_every_core_and_forgives_a_slip(tmp_path):

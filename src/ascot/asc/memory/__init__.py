@@ -1,5 +1,6 @@
 """Tensors, queues, copies and synchronisation."""
 
+from ascot.asc.memory.allocators import Hardware, LocalMemAllocator, LocalTensorAuto
 from ascot.asc.memory.atomics import (
     atomic_add,
     atomic_cas,
@@ -56,7 +57,10 @@ __all__ = [
     "DataCopyMVType",
     "GlobalAddress",
     "GlobalTensor",
+    "Hardware",
+    "LocalMemAllocator",
     "LocalTensor",
+    "LocalTensorAuto",
     "LoopModeParams",
     "Nd2NzParams",
     "Nz2NdParamsFull",

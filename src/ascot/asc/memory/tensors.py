@@ -22,6 +22,8 @@ from ascot.sim.soc import BLOCK_BYTES
 
 # A raw pointer into UB has the chip's address in its low half.
 _ADDRESS_MASK = 2**32 - 1
+# The key under which a core keeps the dtype of the last tensor whose address it took.
+ADDRESSED_DTYPE = "addressed dtype"
 
 
 def _start(key: int | slice) -> int:
@@ -231,6 +233,7 @@ class LocalTensor(_machine.LocalTensor):
 
     def get_phy_addr(self, offset: int = 0) -> int:
         """Return the UB address of element `offset`, in bytes."""
+        current().registers[ADDRESSED_DTYPE] = self.dtype
         return self.address + _start(offset) * self.dtype.bits // 8
 
     def set_addr_with_offset(self, src: LocalTensor, offset: int) -> None:
