@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from ascot.asc.adv.tilings import LibraryTiling
 from ascot.asc.structs import Field, Struct, StructField
 from ascot.ascendc.names import C_TYPES
 
@@ -14,7 +15,8 @@ def struct_definition(struct: type[Struct], but: Container[type[Struct]] = ()) -
 def with_inner_structs(struct: type[Struct]) -> list[type[Struct]]:
     """Return the structs inside `struct`, each once and innermost first, and then itself."""
     inner = [f.struct_cls for f in struct.struct_fields.values() if isinstance(f, StructField)]
-    return [*dict.fromkeys(each for outer in inner for each in with_inner_structs(outer)), struct]
+    own = [] if issubclass(struct, LibraryTiling) else [struct]  # CANN defines the library's
+    return [*dict.fromkeys(each for outer in inner for each in with_inner_structs(outer)), *own]
 
 
 def _definition(struct: type[Struct]) -> str:
@@ -31,5 +33,10 @@ def _definition(struct: type[Struct]) -> str:
 def _member(struct: type[Struct], field: Field) -> str:
     if not str(field.name).isidentifier():
         raise ValueError(f"{struct.__name__}: the field name {field.name!r} is not a C identifier")
-    kind = field.struct_cls.__name__ if isinstance(field, StructField) else C_TYPES[field.dtype]
+    if not isinstance(field, StructField):
+        kind = C_TYPES[field.dtype]
+    elif issubclass(field.struct_cls, LibraryTiling):
+        kind = f"AscendC::tiling::{field.struct_cls.c_name}"
+    else:
+        kind = field.struct_cls.__name__
     return f"{kind} {field.name}" + ("" if field.length is None else f"[{field.length}]")

@@ -42,6 +42,17 @@ def test_philox_gives_the_published_values():
     assert_same(floats[[0, 1, 2, -3, -2, -1]], ends)
 
 
+def test_strided_philox_gives_runs_of_the_same_stream():
+    seed = np.uint32, [1, 2], [2**32 - 2, 0, 0, 0]
+    runs = asc.adv.PhiloxRandomParams(stride=20, row=3, column=8)
+
+    def compute(dst):
+        asc.adv.philox_random(dst, *seed[1:], runs)
+
+    (found,) = in_ub(compute, np.zeros(24, np.uint32), soc="ascend950")
+    assert found.tolist() == philox(*seed, 60, 7).reshape(3, 20)[:, :8].ravel().tolist()
+
+
 WORDS = st.sampled_from([2**32 - 1, 2**32 - 2]) | st.integers(0, 2**32 - 1)
 
 

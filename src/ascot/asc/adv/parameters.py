@@ -74,9 +74,11 @@ class Tiling(Raw):
 class Spare(Raw):
     """A tensor that some options leave unused. Then it needs no buffer, and arrives as None."""
 
+    tensor = LocalTensor
+
     def __init__(self, name: str, element: str = "T") -> None:
         super().__init__(name, f"const LocalTensor<{element}>&", hint="LocalTensor")
-        self._sent = f"ascot::SpareOf({self.c_name})"
+        self.element, self._sent = element, f"ascot::SpareOf({self.c_name})"
 
     def read(self, core: Core, value: Any) -> Any:
         return None if value is None else instance(core, api(self.name), value, LocalTensor)

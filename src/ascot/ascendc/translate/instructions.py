@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from ascot import asc
 from ascot.asc import declare
+from ascot.asc.adv.parameters import Spare
 from ascot.asc.declare import Form, Instruction
 from ascot.asc.declare.parameters import Parameter
 from ascot.asc.registry import DECLARED_TYPES
@@ -65,7 +66,7 @@ def _class_of(value: Value) -> type:
     return {"scalar": int, "dtype": asc.DataType}.get(value.type.kind, type(value.known))
 
 
-def _tensor(parameter: declare.Local, value: Value) -> Value:
+def _tensor(parameter: declare.Local | Spare, value: Value) -> Value:
     if value.type.cls is not parameter.tensor:
         raise Refusal(f"{parameter.name} must be a {parameter.hint}, got {value.description}")
     element = parameter.c_type.partition("<")[2].partition(">")[0]
@@ -82,7 +83,7 @@ def _argument(frame: Frame, parameter: Parameter, value: Value, types: dict[str,
         if value.known is None:
             raise Refusal(f"{name} must be a constant")
         return Value(parameter.export(value.known), values.PYTHON_OBJECT, constant=True)
-    if isinstance(parameter, declare.Local):
+    if isinstance(parameter, declare.Local | Spare):
         return _tensor(parameter, value)
     if isinstance(parameter, declare.Scalar):
         return convert(frame, value, types.get(parameter.variable, parameter.c_element))
@@ -118,6 +119,10 @@ def _type_variables(frame: Frame, form: Form, bound: dict[str, Value]) -> dict[s
             types.setdefault(parameter.variable, value.type.element)
         elif isinstance(parameter, declare.Tensors):
             types.setdefault(parameter.variable, items_of(frame, value)[0].type.element)
+        elif isinstance(parameter, Spare) and parameter.element == "U":
+            types.setdefault("U", value.type.element)
+    if any(isinstance(each, Spare) for each in form.parameters):
+        types.setdefault("U", types["T"])  # for when every tensor of that type is left out
     return types
 
 
@@ -144,7 +149,7 @@ def _template(frame: Frame, form: Form, bound: dict[str, Value], types: dict[str
         if item in bound:
             return _template_argument(frame, form.by_name[item], bound[item])
         written = item.rpartition("= ")[2]  # a type variable, or the default of copied C++
-        return types.get(written, written)
+        return types.get(written.removeprefix("class "), written)
 
     items = form.template_spellings[0]
     count = max((index + 1 for index, item in enumerate(items) if is_needed(item)), default=0)
@@ -186,6 +191,12 @@ def call_instruction(frame: Frame, declared: Instruction, given: Arguments) -> V
             arguments.append(outs[-1])
         elif each.name in bound:
             arguments.append(_argument(frame, each, bound[each.name], types))
+        elif isinstance(each, Spare):
+            empty = values.LOCAL_TENSOR.of(types.get(each.element, each.element))
+            arguments.append(Value(f"{empty.c}()", empty))
+    if declared.function is asc.adv.trans_data:  # a helper makes CANN's Layouts from the shape
+        function = function.replace("AscendC::TransData", frame.support("trans_data"))
+        arguments.insert(0, arguments.pop())
     kind = values.scalar(types.get(form.returns, form.returns)) if form.returns else values.NOTHING
     result = replace(call(function, kind, *arguments), effect=Effect.WRITES, constant=False)
     if not outs:

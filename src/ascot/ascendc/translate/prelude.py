@@ -169,7 +169,42 @@ INLINE void @flush_cache(const Tensor<T>& tensor) {
     AscendC::DataCacheCleanAndInvalid<T, lines, memory>(tensor);
 #endif
 }""",
+    "trans_data": """
+template <const AscendC::TransDataConfig& config, typename... Tensors>
+INLINE void @trans_data(const uint32_t (&sizes)[5], const Tensors&... tensors) {
+    using AscendC::DataFormat, AscendC::MakeLayout, AscendC::MakeShape, AscendC::MakeStride;
+    constexpr uint32_t SIDE = 16;
+    constexpr bool PACKS = config.srcFormat == DataFormat::NCDHW;
+    const uint32_t n = sizes[0], c = sizes[1], d = sizes[2], h = sizes[3], w = sizes[4];
+    const uint32_t n1 = (n + SIDE - 1) / SIDE, c1 = (c + SIDE - 1) / SIDE;
+    auto plain = MakeLayout(MakeShape(n, c, d, h, w), MakeStride());
+    auto images = MakeLayout(MakeShape(n, d, c1, h, w, SIDE), MakeStride());
+    auto filters = MakeLayout(MakeShape(d, c1, h, w, n1, SIDE, SIDE), MakeStride());
+    using Plain = decltype(plain);
+    using Images = decltype(images);
+    using Filters = decltype(filters);
+    if constexpr (PACKS && config.dstFormat == DataFormat::NDC1HWC0) {
+        AscendC::TransDataParams<Plain, Images> params{plain, images};
+        AscendC::TransData<config>(tensors..., params);
+    } else if constexpr (PACKS) {
+        AscendC::TransDataParams<Plain, Filters> params{plain, filters};
+        AscendC::TransData<config>(tensors..., params);
+    } else if constexpr (config.srcFormat == DataFormat::NDC1HWC0) {
+        AscendC::TransDataParams<Images, Plain> params{images, plain};
+        AscendC::TransData<config>(tensors..., params);
+    } else {
+        AscendC::TransDataParams<Filters, Plain> params{filters, plain};
+        AscendC::TransData<config>(tensors..., params);
+    }
+}""",
     # The rest are for the host.
+    "ge_dtype": """
+INLINE ge::DataType @ge_dtype(@DataType dtype) {
+    constexpr ge::DataType TYPES[] = {
+        ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT, ge::DT_DOUBLE, ge::DT_INT8, ge::DT_INT16,
+        ge::DT_INT32, ge::DT_INT64, ge::DT_UINT8, ge::DT_UINT16, ge::DT_UINT32, ge::DT_UINT64};
+    return TYPES[static_cast<int>(dtype)];
+}""",
     "DataType": """
 enum class @DataType {
     float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, uint16, uint32, uint64

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 from ascot import asc
+from ascot.asc.adv.tilings import LibraryTiling
 from ascot.asc.registry import DECLARED_TYPES
 from ascot.ascendc.names import C_TYPES
 from ascot.ascendc.translate import values
@@ -70,6 +71,9 @@ def struct_type(program: Program, cls: type[asc.Struct]) -> Type:
         else:
             kind = values.array(C_TYPES[field.dtype], field.length)
         fields[attribute] = str(field.name), kind
+    if issubclass(cls, LibraryTiling):  # CANN defines these
+        members = tuple((attribute, *field) for attribute, field in fields.items())
+        return Type("record", f"AscendC::tiling::{cls.c_name}", cls=cls, fields=members)
     packed = any(field.layout()[1] > cls.struct_alignment for field in cls.struct_fields.values())
     return record_type(program, cls, fields, cls.struct_alignment if packed else None)
 

@@ -114,6 +114,7 @@ def _page() -> Iterator[str]:
     yield from (f"<!-- {NOTICE} -->", "# The library's host functions", "")
     yield "In Python each is in `asc.adv` and returns its results."
     yield "`Sizes` is `(greatest, least)`, in bytes."
+    yield "`soc` names a chip. The default is the active device's, as it is in C++."
     yield "In C++ each is in `tiling/tiling_api.h`, and stores its results through references."
     yield from ("", "| Python | result | Ascend C | meaning |", "|---|---|---|---|")
     spellings: dict[Any, list[str]] = {}

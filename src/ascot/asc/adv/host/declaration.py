@@ -10,12 +10,13 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from ascot.asc.dtypes import DataType
 from ascot.base.scalars import as_integer
-from ascot.sim.soc import ARCH_310P, ARCH_950, find_soc
+from ascot.sim.device import active_device, default_device
+from ascot.sim.soc import ARCH_310P, ARCH_950, Architecture, find_soc
 
 Dims = Sequence[int]
 F = TypeVar("F", bound=Callable[..., Any])
 
-SOC = "ascend910b"
+SOC = ""  # stands for the chip of the active device
 HALF_BYTES, FLOAT_BYTES = 2, 4
 _TYPE_SIZES = (1, 2, 4, 8)
 
@@ -115,6 +116,8 @@ def _checked(who: str, name: str, kind: Any, value: Any) -> Any:
             require(value in _TYPE_SIZES, f"{name} must be 1, 2, 4 or 8 bytes, got {value}")
     elif kind is DataType:
         value = DataType(value)
+    elif name == "soc":
+        _architecture(value)  # which refuses an unknown name
     return value
 
 
@@ -131,13 +134,20 @@ def as_rows(shape: Dims) -> tuple[int, int]:
     return math.prod(shape[:-1]), shape[-1]
 
 
+def _architecture(soc: str) -> Architecture:
+    return _named(soc) if soc else (active_device() or default_device()).soc.architecture
+
+
 @functools.cache
+def _named(soc: str) -> Architecture:
+    return find_soc(soc).architecture
+
+
 def is_950(soc: str) -> bool:
     """Whether the chip is of the generation whose library works in registers."""
-    return find_soc(soc).architecture is ARCH_950
+    return _architecture(soc) is ARCH_950
 
 
-@functools.cache
 def is_310p(soc: str) -> bool:
     """Whether the chip is a 310P."""
-    return find_soc(soc).architecture is ARCH_310P
+    return _architecture(soc) is ARCH_310P

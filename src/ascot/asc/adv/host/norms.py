@@ -160,7 +160,7 @@ def get_layer_norm_separate_max_min_tmp_size(
     if is_950(soc):
         sums = round_up(ceil_div(src_shape[-1], _REPEAT), 2 * _REPEAT)
         return exactly((sums + rows * (1 if is_compute_rstd else 2)) * FLOAT_BYTES)
-    greatest, least = get_normalize_max_min_tmp_size((rows, columns), type_size, type_size)
+    greatest, least = get_normalize_max_min_tmp_size((rows, columns), type_size, type_size, soc=soc)
     return Sizes(greatest + _floats(rows), least + _floats(rows))
 
 
