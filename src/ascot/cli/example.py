@@ -1,5 +1,6 @@
 """`ascot example`: run an operator's example on the simulator."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -114,7 +115,10 @@ def _run_folder(
         settings = Settings(soc, allow=allow, timeout=timeout, name=each.stem)
         try:
             statuses.append(run_example(folder, each, settings))
-        except (KernelError, Unsupported, CompileError) as error:
+        except KernelError as error:
+            print(error, file=sys.stderr)  # with file:line first, for an editor
+            statuses.append(FAILED_CHECK)
+        except (Unsupported, CompileError) as error:
             warn(str(error))
             statuses.append(_DOES_NOT_COMPILE if isinstance(error, CompileError) else FAILED_CHECK)
     return next(filter(None, statuses), 0)
