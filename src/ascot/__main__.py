@@ -1,3 +1,3 @@
-from ascot.cli.app import main
+from ascot.cli.start import main
 
 main()

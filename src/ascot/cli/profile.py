@@ -33,8 +33,9 @@ from ascot.cli.common import (
     warn,
 )
 from ascot.cli.projects import users_code
-from ascot.cli.run import FirstHeaderOption, LibraryOption, is_program, run_files
+from ascot.cli.run import FirstHeaderOption, LibraryOption, run_files
 from ascot.record.given import Given
+from ascot.tools.programs import is_program
 
 if TYPE_CHECKING:
     from ascot.cli.profile_report import Report

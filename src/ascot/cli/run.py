@@ -19,7 +19,7 @@ from ascot.cli.common import (
     TimeoutOption,
     read_defines,
 )
-from ascot.tools.cmake import LIBRARY_SUFFIX
+from ascot.tools.programs import SOURCE_SUFFIXES, built_library, is_program
 
 if TYPE_CHECKING:
     from ascot.sim import Launch
@@ -35,20 +35,8 @@ FirstHeaderOption: TypeAlias = Annotated[
     ),
 ]
 
-_SOURCE_SUFFIXES = ".asc", ".cpp", ".cc", ".cxx", ".c++", ".cce"
 _PROGRAM_ARGS = "ascot.program_args"
 _SERVICES = ("ascot.tools.installed_calls",)
-
-
-def _built_library(file: str) -> Path | None:
-    """Return the library behind an executable that the CMake package built."""
-    library = Path(os.path.realpath(file) + LIBRARY_SUFFIX)
-    return library if library.is_file() else None
-
-
-def is_program(file: str) -> bool:
-    """Say whether a command's first file is C++, or an executable that was built from C++."""
-    return file.lower().endswith(_SOURCE_SUFFIXES) or _built_library(file) is not None
 
 
 class FilesCommand(TyperCommand):
@@ -118,15 +106,15 @@ def run_files(
     report: "Callable[[list[Launch]], None] | None" = None,
 ) -> int:
     """Build and run the program that a command line names, and return its exit status."""
-    from ascot.ascendc.worker.process import Worker
+    from ascot.ascendc.worker.process import early_worker
 
-    with Worker() as worker:
+    with early_worker as worker:
         worker.start()  # it loads the simulator while this process loads the rest
         from ascot.ascendc.loader.compiler import Options
         from ascot.cann.program.run import Program, Settings, run_program
         from ascot.tools import installed_headers
 
-        program: Program | Path | None = _built_library(files[0])
+        program: Program | Path | None = built_library(files[0])
         if program is None:
             sources, path = list(map(_source, files)), include_dirs or []
             path = [*path, *installed_headers.include_dirs(sources, path)]
@@ -141,7 +129,7 @@ def run_files(
 
 
 def _source(file: str) -> Path:
-    if not file.lower().endswith(_SOURCE_SUFFIXES):
+    if not file.lower().endswith(SOURCE_SUFFIXES):
         raise ValueError(f"{file} is not a C++ file; put the program's own arguments after --")
     if not os.path.isfile(file):
         raise FileNotFoundError(f"there is no file {file!r}")

@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import gc
 import os
 import pickle
 import resource
@@ -118,4 +119,6 @@ def main(connection: int, lifeline: int, report: int) -> NoReturn:
     host.give_up = server.give_up
     toolchain.while_compiling = server.clock_stopped
     launching.guards_arrays = True
+    gc.freeze()  # collection was off while the modules loaded, and none of them is garbage
+    gc.enable()
     server.serve()

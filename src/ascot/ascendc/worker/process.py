@@ -21,7 +21,7 @@ from ascot.sim.findings import KernelError
 T = TypeVar("T")
 
 _START = (
-    "import sys; sys.path[:] = sys.argv[4:]; "
+    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[4:]; "
     "from ascot.ascendc.worker.child import main; main(*map(int, sys.argv[1:4]))"
 )
 _REPORT_SECONDS = 5
@@ -145,6 +145,10 @@ class Worker:
             child.connection.close()
             value = value or _explain(word, report, child.process.returncode, timeout)
         raise value
+
+
+# A command that is sure to need a worker starts this one before it loads anything else.
+early_worker = Worker()
 
 
 def _answer(child: _Child, timeout: float | None) -> tuple[str, Any]:

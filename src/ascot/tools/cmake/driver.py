@@ -15,8 +15,8 @@ from ascot.ascendc.loader.compiler import Options, link
 from ascot.cann.program.build import built_for, compile_file, is_cann_library, link_program
 from ascot.sim.soc import SOCS, find_soc
 from ascot.tools import installed_headers
-from ascot.tools.cmake import LIBRARY_SUFFIX
 from ascot.tools.cmake.install import shell_script
+from ascot.tools.programs import LIBRARY_SUFFIX
 
 _WITH_VALUE = "-o", "-c", "-MT", "-MF", "-D", "-U", "-I", "-isystem", "-include"
 _LINKER_OPTION = re.compile(r"-(l|L|Wl,|pthread)")
