@@ -84,8 +84,9 @@ def _select_users_frame(_: object) -> None:
         source = frame.find_sal().symtab
         file = os.path.normpath(source.fullname()) if source else ""
         if os.path.isfile(file) and not file.startswith(_NOT_THE_USERS):
-            frame.select()
-            gdb.execute("frame")
+            if frame != gdb.newest_frame():
+                frame.select()
+                gdb.execute("frame")
             return
         frame = frame.older()
 
