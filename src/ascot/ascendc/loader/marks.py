@@ -58,7 +58,8 @@ def removal(text: str, start: int, end: int, replacement: str = " ") -> Edit:
 
 def apply_edits(text: str, edits: Sequence[Edit]) -> str:
     """Make edits that do not overlap. Those at one place keep their order."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
         parts += text[done:start], replacement
         done = end
