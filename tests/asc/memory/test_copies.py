@@ -108,3 +108,26 @@ def test_integer_scalars_are_python_ints_and_stores_convert_as_in_c():
 
     assert in_ub(compute, np.full(32, 100, np.int8))[0][:4].tolist() == [44, -2, 127, 1]
     assert (asc.number(-1, asc.uint16), asc.number(2049, asc.half)) == (65535, 2048)
+
+
+@pytest.mark.parametrize(
+    ("is_scratch", "used", "expected"),
+    [(False, 20, ["uninitialized"]), (True, 20, []), (True, 21, ["uninitialized"])],
+)
+@pytest.mark.parametrize("by_scalar", [False, True])
+def test_never_written_bytes_may_pass_through_scratch(is_scratch, used, expected, by_scalar):
+    def kernel(workspace, y):
+        workspace.array.is_scratch = is_scratch
+        padded, back = ub(24), ub(24, 1024)
+        asc.duplicate(padded, 1, 20)
+        fence()
+        asc.data_copy(gm(workspace), padded, 24)
+        fence()
+        if by_scalar:
+            gm(workspace).get_value(used - 1)
+        else:
+            asc.data_copy(back, gm(workspace), 24)
+            fence()
+            asc.data_copy_pad(gm(y), back, asc.DataCopyExtParams(1, 4 * used))
+
+    assert kinds(kernel, *np.zeros((2, 24), np.float32)) == expected
