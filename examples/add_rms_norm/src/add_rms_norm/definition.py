@@ -20,7 +20,8 @@ def infer_shape(x1, x2, gamma, beta):
 
 
 def reference(x1, x2, gamma, beta, epsilon):
-    """The sum is rounded to its dtype, as it is stored. The rest is in float64."""
+    """Adds x1 and x2, and divides each row of the sum by its root mean square."""
+    # The sum is rounded to its dtype, as it is stored. The rest is in float64.
     x = x1 + x2
     wide = x.astype(np.float64)
     rstd = 1 / np.sqrt(np.mean(wide**2, axis=-1, keepdims=True) + epsilon)
