@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers.interface import command_line
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -52,8 +53,42 @@ def test_commands_run(page, tmp_path):
         assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
 
 
+def prose(page):
+    return re.sub(r"^ *```.*?```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def links(page):
+    """Each one's file and heading."""
+    text = re.sub(r"`[^`]*`", "", prose(page))
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text)
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in targets]
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=page_id)
-def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    assert [file for file, _ in links(page) if not file.exists()] == []
+    assert [f"{f.name}#{a}" for f, a in links(page) if a and a not in anchors(f)] == []
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    pages = {*index.parent.glob("*.md"), *index.parent.glob("operators/*.md")} - {index}
+    assert pages - {file for file, _ in links(index)} == set()
+
+
+def test_each_command_has_a_synopsis_with_just_its_options():
+    sections = re.findall(
+        r"^## (\w+)\n\n```text\n(.*?)```", (ROOT / "docs/cli.md").read_text(), re.M | re.DOTALL
+    )
+    documented = {
+        f"ascot {command} {flag}"
+        for command, synopsis in sections
+        for flag in re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]*", synopsis)
+    }
+    assert documented == {each for each in command_line() if re.search(r"ascot \w+ -", each)}
