@@ -93,7 +93,8 @@ def plan(
     launches = host(platform, *arguments, **named) if host else [arguments]
     for launch in launches:
         if any(output.size for output in launch[-len(operator.outputs) :]):
-            tiling = operator.tiling(platform, *describe(launch))
+            with device:  # the library's host functions answer for its chip
+                tiling = operator.tiling(platform, *describe(launch))
             if not (isinstance(tiling, Tiling) and isinstance(tiling.data, asc.Struct)):
                 raise TypeError(
                     f"{operator.name}: tiling must return a kit.Tiling whose data is an "

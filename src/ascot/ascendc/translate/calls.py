@@ -12,7 +12,7 @@ import numpy as np
 
 from ascot import asc
 from ascot.asc.kernels import Kernel
-from ascot.ascendc.translate import api, operators, records, values
+from ascot.ascendc.translate import api, library, operators, records, values
 from ascot.ascendc.translate.arguments import Arguments, bind
 from ascot.ascendc.translate.constants import literal, number
 from ascot.ascendc.translate.conversions import (
@@ -141,6 +141,8 @@ def call_object(frame: Frame, function: Any, given: Arguments) -> Value:
 
 def _call_api(frame: Frame, function: Any, given: Arguments) -> Value:
     name = function.__name__
+    if function in library.ON_HOST:
+        return library.call_on_host(frame, library.ON_HOST[function], given)
     if frame.on_host:
         raise Refusal(f"asc's {name} is not exported for the host")
     if function in api.API_NAMES:

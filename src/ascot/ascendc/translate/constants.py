@@ -16,6 +16,8 @@ from ascot.ascendc.translate.spelling import float_literal
 from ascot.ascendc.translate.values import Binding, Value
 
 NONE = Value("", values.NOTHING, constant=True)
+# The enumerations that the library's host functions take.
+_HOST_OPTIONS = asc.adv.ReducePattern, asc.adv.TopKMode, asc.TransposeType
 
 
 def number(value: object) -> Value | None:
@@ -64,9 +66,11 @@ def from_python(frame: Frame, value: object, name: str = "") -> Value:
     if value is None:
         return NONE
     if isinstance(value, IntEnum) and type(value) in DECLARED_TYPES:
-        if frame.on_host:
+        if not frame.on_host:
+            return member(value)
+        if not isinstance(value, _HOST_OPTIONS):
             raise Refusal(f"{type(value).__name__} exists only in kernels")
-        return member(value)
+        return Value("", values.PYTHON_OBJECT, known=value)
     if isinstance(value, asc.DataType):
         if not frame.on_host:
             return type_name(frame, C_TYPES[value])

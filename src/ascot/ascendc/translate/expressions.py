@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from ascot import asc
+from ascot.asc.adv.host.declaration import Factors, Sizes
 from ascot.ascendc.translate import calls, operators, records, tuples, values
 from ascot.ascendc.translate.arguments import Arguments
 from ascot.ascendc.translate.constants import from_python, literal, type_name
@@ -194,7 +195,7 @@ def _attribute_of(frame: Frame, owner: Value, name: str) -> Value:
         return from_python(frame, getattr(owner.known, name), name)
     if isinstance(owner.known, asc.Struct) and name in owner.known.struct_fields:
         return from_python(frame, getattr(owner.known, name), name)
-    if owner.type.kind == "record":
+    if owner.type.kind == "record" or owner.type.cls in (Sizes, Factors):
         return records.field_of(frame, owner, name)
     if name == "dtype" and owner.type.element and owner.type.kind in ("tensor", "pointer"):
         if owner.effect is Effect.WRITES:

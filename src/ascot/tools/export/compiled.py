@@ -12,6 +12,7 @@ import numpy as np
 
 from ascot import asc, ascendc
 from ascot.ascendc.loader.compiler import Options, build_library, open_library
+from ascot.ascendc.loader.host import services
 from ascot.ascendc.loader.module import Module
 from ascot.base.dtypes import DType
 from ascot.kit.tiling import Platform, Tiling
@@ -43,6 +44,7 @@ class CompiledExport:
 
     @cached_property
     def _host(self) -> ctypes.CDLL:
+        services.append("ascot.cann.platform")  # for a tiling that calls the library
         options = Options(prelude=["kernel_operator.h"])
         return open_library(build_library([self._folder / _PROBE], options))
 

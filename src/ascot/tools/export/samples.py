@@ -65,7 +65,8 @@ class Sampler:
             else sample.tensors[each.key]
             for each in self._prototype.tiling_arguments
         ]
-        return self._operator.tiling(platform_of(device), *describe(arguments))
+        with device:
+            return self._operator.tiling(platform_of(device), *describe(arguments))
 
     def expected(self, sample: Sample) -> dict[str, Array]:
         """Return the reference's results, in the outputs' dtypes."""

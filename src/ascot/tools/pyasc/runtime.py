@@ -3,6 +3,7 @@
 import enum
 import functools
 import sys
+from collections.abc import Callable
 
 from ascot import sim
 from ascot.sim.device import default_device, set_default_device
@@ -48,7 +49,7 @@ def set_platform(
 
 
 CONFIG = {each.__name__: each for each in (Backend, KernelType, Platform, set_platform)}
-DEVICE = {
+DEVICE: dict[str, Callable[..., object]] = {
     "current_device": lambda: 0,
     "current_platform": lambda: default_device().soc.name,
     "current_stream": lambda device_id=None: None,

@@ -1,7 +1,6 @@
 """Scratch sizes of the reductions and of the running sum."""
 
 import math
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ascot.asc.adv.enums import ReducePattern
@@ -124,4 +123,4 @@ def get_arange_max_min_tmp_size() -> Sizes:
 
 if TYPE_CHECKING:  # for the functions that are declared from a table
 
-    def __getattr__(name: str) -> Callable[..., Any]: ...
+    def __getattr__(name: str) -> Any: ...
