@@ -14,6 +14,7 @@ registry: dict[str, Any]
 class Array:
     label: str
     written: bool
+    is_scratch: bool
     def __init__(self, start: int, end: int, writeable: bool, label: str, /) -> None: ...
     @property
     def start(self) -> int: ...

@@ -98,13 +98,18 @@ def data_copy(
     change the layout, see the shaped copies. They take `intri_params`, or else `slice_list1`,
     `slice_list2` and `dim_value`, by position or by name.
     """
-    is_count = type(count) is int and 0 <= count < MAX_OFFSET
-    if is_count and not (args or kwargs or repeat_params) and _machine.copy_count(dst, src, count):
+    is_plain = not (args or kwargs or repeat_params)
+    if (
+        is_plain
+        and type(count) is int
+        and 0 <= count < MAX_OFFSET
+        and _machine.copy_count(dst, src, count)
+    ):
         return
     core = current()
     dtype = shared_dtype(core, "data_copy", dst, src)
     named = [kwargs.pop(name, None) for name in _OTHER_PARAMETERS]
-    given = [each for each in (count, *args, repeat_params, *named) if each is not None]
+    given: list[Any] = [each for each in (count, *args, repeat_params, *named) if each is not None]
     if kwargs:
         not_modelled(core, f"{api('data_copy')} with {', '.join(map(api, kwargs))}")
     ENTRIES["data_copy"].require(core, dtype)

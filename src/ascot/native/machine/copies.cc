@@ -71,7 +71,7 @@ void MoveBytes(const Window& to, int64_t dst, const Window& from, int64_t src, i
   }
   memmove(At(to.bytes, dst + first), At(from.bytes, src + first), last - first);
   if (!to.marks) return;
-  from.marks ? memmove(to.marks + dst + first, from.marks + src + first, last - first)
+  from.marks ? memmove(to.marks + dst + first, At(from.marks, src + first), last - first)
              : memset(to.marks + dst + first, 0, last - first);
 }
 
@@ -222,6 +222,7 @@ void Core::Move(Transfer& transfer) {
     TouchGlobal(*dst.global.array, at, at + length, store_use, stored);
   });
   CheckWritten(transfer, from, to);
+  Array& array = *dst.global.array;
   ForEachBurst(transfer, [&](int64_t at, int64_t src_at) {
     const int64_t first = std::max({int64_t{0}, to.start - at, from.start - src_at});
     const int64_t count = std::min({length, to.end - at, from.end - src_at}) - first;
@@ -229,6 +230,10 @@ void Core::Move(Transfer& transfer) {
     const Bytes old{HostBytes(at + first), count}, added{from.bytes + src_at + first, count};
     if (access_bytes_ <= Flag::kLargest) Publish(at + first, count, old.start, kMte3, atomic);
     atomic ? void(Ask("combine", {old, added})) : void(memcpy(old.start, added.start, count));
+    for (int64_t i = first; !array.marks.empty() && i < first + count; ++i) {
+      uint8_t& mark = array.marks[at + i - array.start];
+      mark = from.marks[src_at + i] | (atomic ? mark : 0);
+    }
   });
 }
 
@@ -246,9 +251,11 @@ void Core::CheckWritten(const Transfer& transfer, const Window& from, const Wind
     }
   });
   if (!count) return;
+  Array& array = *transfer.dst.global.array;
+  if (array.is_scratch) return array.marks.resize(array.size());
   Report("stale_copy", site,
-         {now, count, transfer.dst.global.array->label, BufferOf(transfer.src.local->buffer).label,
-          low - from.start, high - from.start});
+         {now, count, array.label, BufferOf(transfer.src.local->buffer).label, low - from.start,
+          high - from.start});
 }
 
 void Core::CheckDisjoint(const Transfer& transfer) {

@@ -38,7 +38,7 @@ struct Buffer {
 // The addresses of one access that really exist. They are fewer only after an allowed overrun.
 struct Window {
   bool Holds(int64_t from, int64_t to) const { return start <= from && to <= end; }
-  uint8_t *bytes, *marks;  // of address 0; GM has no marks
+  uint8_t *bytes, *marks;  // of address 0; most arrays in GM have no marks
   int64_t start, end;
 };
 

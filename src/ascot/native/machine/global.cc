@@ -14,7 +14,8 @@ Window Core::CheckGlobal(Pointer pointer, int64_t start, int64_t end, NameId use
         padded ? "in_padding" : "outside_array", site,
         {grid.origins[user], array.label, start - array.start, end - array.start, int64_t{writes}});
   }
-  return {nullptr, nullptr, array.start, array.end};
+  const int64_t marks = reinterpret_cast<int64_t>(array.marks.data()) - array.start;
+  return {nullptr, array.marks.empty() ? nullptr : HostBytes(marks), array.start, array.end};
 }
 
 uint32_t Core::TouchGlobal(Array& array, int64_t start, int64_t end, Use use,
@@ -132,6 +133,9 @@ void Core::LoadGlobal(Pointer pointer, int64_t size, void* value, bool cached, N
     while (state && grid.gm[state].access.use == Use::kRead) state = grid.gm[state].older;
     Report("outdated", site, {now, grid.gm[state ? state : write].access, array.label});
   }
+  if (!array.marks.empty() && AnySet(&array.marks[pointer.offset], size)) {
+    Report("stale_scalar", site, {array.label, pointer.offset, size});
+  }
   memcpy(value, HostBytes(address), size);
   if (old_flags_.empty()) return;
   ShowOldFlags(address, address + size, static_cast<uint8_t*>(value));
@@ -153,6 +157,7 @@ void Core::StoreGlobal(Pointer pointer, int64_t size, const void* value, bool ca
     Publish(address, size, HostBytes(address), kS, false);
   }
   memcpy(HostBytes(address), value, size);
+  if (!array.marks.empty()) memset(&array.marks[pointer.offset], 0, size);
 }
 
 bool Core::BeginAtomic(Pointer pointer, int64_t size, Use use, NameId name) {

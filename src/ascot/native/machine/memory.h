@@ -64,6 +64,9 @@ struct Array {
   bool written = false;
   // What was read, and what was written. A program's streams are checked against these.
   std::vector<std::pair<int64_t, int64_t>> touched[2] = {};
+  // Never-written bytes may pass through an array that is scratch. It then has marks, as UB does.
+  bool is_scratch = false;
+  std::vector<uint8_t> marks;
 };
 
 inline uint8_t* HostBytes(int64_t address) { return reinterpret_cast<uint8_t*>(address); }

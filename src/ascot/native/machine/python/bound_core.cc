@@ -124,6 +124,7 @@ void BindCore(nb::module_& module) {
       .def_ro("end", &Array::end)
       .def_ro("writeable", &Array::writeable)
       .def_rw("written", &Array::written)
+      .def_rw("is_scratch", &Array::is_scratch)
       .def("touched", [](const Array& array, bool writes) { return array.touched[writes]; })
       .def_prop_rw(
           "label", [](const Array& array) { return Text(array.label); },
