@@ -43,3 +43,14 @@ def test_no_half_of_a_folder_is_left(call, cli):
         shown = cli(*call, status=2).err
     assert "File too large" in shown
     assert not list(Path().iterdir())
+
+
+def test_the_older_wheel_is_kept(project, cli, monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    cli("build", project, "--quick")
+    (wheel,) = (project / "dist").iterdir()
+    old = wheel.read_bytes()
+    with full_disk():
+        shown = cli("build", project, "--quick", status=2).err
+    assert "cannot write the wheel" in shown and "File too large" in shown
+    assert {each: each.read_bytes() for each in wheel.parent.iterdir()} == {wheel: old}

@@ -80,7 +80,10 @@ def _checked_wheel(plan: "Build", path: Path, request: "Request") -> Path:
     for key, folder in folders.items():
         _run_programs(exports[key], folder, request)
     with tempfile.TemporaryDirectory() as scratch:
-        return publish(write_wheel(plan, exports, Path(scratch)), plan.project.folder / "dist")
+        try:
+            return publish(write_wheel(plan, exports, Path(scratch)), plan.project.folder / "dist")
+        except OSError as error:
+            raise OSError(f"cannot write the wheel: {error.strerror or error}") from None
 
 
 def build(

@@ -301,7 +301,9 @@ def pools_and_tensors_in_place(x, out, rows):
 
 @KERNELS.called_with(np.arange(512, dtype=np.float16), np.zeros(512, np.float16))
 def copies_that_change_the_layout(x, out):
-    ub, source, target = asc.LocalTensor(asc.half, tile_size=512), tensor(x), tensor(out)
+    allocator, source, target = asc.LocalMemAllocator(), tensor(x), tensor(out)
+    allocator.alloc(asc.TPosition.VECCALC, asc.float32, 128)
+    ub = allocator.alloc(asc.TPosition.VECIN, asc.half, allocator.get_cur_addr())
     asc.data_copy(ub, source, asc.Nd2NzParams(1, 4, 32, 0, 32, 4, 1, 0))
     asc.data_copy(
         ub[128:], source, [asc.SliceInfo(0, 31, 0, 1, 32)], [asc.SliceInfo(16, 63, 16, 1, 64)], 1

@@ -66,19 +66,17 @@ def results(operator):
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_it_runs_as_a_project_and_as_a_folder(style, tmp_path):
-    operator = fill(tmp_path, **STYLES[style])
-    assert results(operator) == [[10, 10], [20, 20, 20]]
-    write_folder(tmp_path / "fill", export_operator(operator).files)
-    assert results(ascot.get_operator(tmp_path / "fill")) == [[10, 10], [20, 20, 20]]
+def test_it_runs_as_a_project(style, tmp_path):
+    assert results(fill(tmp_path, **STYLES[style])) == [[10, 10], [20, 20, 20]]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
-def test_its_export_passes_its_own_unit_test(style, tmp_path):
+def test_its_export_runs_as_a_folder_and_passes_its_unit_test(style, tmp_path):
     operator = fill(tmp_path, **STYLES[style])
     assert results(exported(operator)) == [[10, 10], [20, 20, 20]]
     write_folder(tmp_path / "fill", (export := export_operator(operator)).files)
+    assert results(ascot.get_operator(tmp_path / "fill")) == [[10, 10], [20, 20, 20]]
     assert run_command(program_commands(export, tmp_path / "fill")[1]) is None
 
 

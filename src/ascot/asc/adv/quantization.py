@@ -15,7 +15,6 @@ from ascot.asc.adv.parameters import (
     Spare,
     config,
     only_950,
-    option,
     pairs,
     shape_of,
     tensors,
@@ -33,7 +32,7 @@ from ascot.asc.adv.records import (
 )
 from ascot.asc.adv.traced import Traced, lanewise
 from ascot.asc.adv.work import InPlace, Work, routine
-from ascot.asc.declare import Choice, Form, Int, Local, Scalar, Struct
+from ascot.asc.declare import Choice, Flag, Form, Int, Local, Scalar, Struct
 from ascot.asc.declare.parameters import Parameter
 from ascot.asc.dtypes import float16, float32, int4, int8, int32, uint64
 from ascot.asc.enums import RoundMode
@@ -182,7 +181,8 @@ def dequant(
 def _anti_quant_form(*factors: Parameter) -> Form:
     shape = Struct("shape_info", AntiQuantShapeInfo, default=AntiQuantShapeInfo())
     order = " ".join(["dst src", *(each.name for each in factors), "temp_buffer k shape_info"])
-    parameters = *factors, Int("k", 1), shape, SCRATCH, option("is_transpose")
+    transposed = Flag("is_transpose", default=False, template=True, shown=True)
+    parameters = *factors, Int("k", 1), shape, SCRATCH, transposed
     return Form(
         Local("dst"), Local("src", "U"), *parameters, cpp=order, template=["U, T, is_transpose"]
     )

@@ -18,11 +18,12 @@ from ascot.ascendc.translate.instructions import built, call_instruction, choice
 from ascot.ascendc.translate.shape_info import SHAPE_INFO
 from ascot.ascendc.translate.source import Refusal
 from ascot.ascendc.translate.spelling import string_literal
+from ascot.ascendc.translate.tensors import TAKE_REFERENCES, unused_ub, variable, view
 from ascot.ascendc.translate.values import Binding, Effect, Type, Value, call
 
 API_NAMES = {entry.function: entry for entry in ENTRIES.values()}
 PIPE = Type("resource", "AscendC::TPipe", cls=asc.TPipe)
-RESOURCES = (asc.TPipe, asc.TQue, asc.TQueBind, asc.TBuf, asc.TBufPool)
+RESOURCES = (asc.TPipe, asc.TQue, asc.TQueBind, asc.TBuf, asc.TBufPool, asc.LocalMemAllocator)
 
 _CURRENT_PIPE = "*GetTPipePtr()"
 _ENUMS = {
@@ -39,11 +40,6 @@ _ENUMS = {
 _TEMPLATE_PARAMETERS = ("src_user_pos", "dst_user_pos", "dtype", "event", "pipe", "rw_mode")
 # These have the element type of the call's tensors.
 _ELEMENTS = ("value", "value1", "value2")
-# CANN declares the tensors of these as references that are not const.
-_TAKE_REFERENCES = (
-    *("init_determine_compute_workspace", "wait_pre_block", "notify_next_block"),
-    "init_global_memory",
-)
 # These change the tensor object, and not the memory that it views.
 _CHANGE_THE_TENSOR = (
     *("set_size", "set_buffer_len", "set_addr_with_offset", "set_shape_info"),
@@ -135,9 +131,9 @@ def call_function(frame: Frame, function: Callable[..., Any], given: Arguments) 
             raise Refusal("sync_all is exported with both workspaces, or with neither")
         bound = {}
     for key in bound.keys() & {"gm_workspace", "ub_workspace"}:
-        bound[key] = _view(frame, require(bound[key], "tensor"), "int32_t")
-    if name in _TAKE_REFERENCES:
-        bound = {k: _variable(frame, v) if v.type.kind == "tensor" else v for k, v in bound.items()}
+        bound[key] = view(frame, require(bound[key], "tensor"), "int32_t")
+    if name in TAKE_REFERENCES:
+        bound = {k: variable(frame, v) if v.type.kind == "tensor" else v for k, v in bound.items()}
     kind, effect = _RESULTS.get(name, (values.NOTHING, Effect.WRITES))
     kind = values.scalar(entry.returns) if entry.returns else kind
     if "address" in bound and name != "write_gm_by_pass_dcache":
@@ -149,18 +145,6 @@ def call_function(frame: Frame, function: Callable[..., Any], given: Arguments) 
 def _statement(function: str, *arguments: Value) -> Value:
     result = call(function, values.NOTHING, *arguments)
     return replace(result, effect=Effect.WRITES, constant=False)
-
-
-def _view(frame: Frame, tensor: Value, element: str) -> Value:
-    """Return a tensor's bytes as another dtype."""
-    if tensor.type.element == element:
-        return tensor
-    if tensor.type.cls is asc.GlobalTensor:  # Only a 950's has ReinterpretCast.
-        view = call(f"{frame.support('viewed_as')}<{element}>", tensor.type.of(element), tensor)
-    else:
-        text = f"{tensor.within(Binding.ATOM)}.template ReinterpretCast<{element}>()"
-        view = values.derived(text, tensor.type.of(element), tensor)
-    return replace(view, effect=max(view.effect, Effect.READS), constant=False)
 
 
 def _flush(frame: Frame, bound: dict[str, Value]) -> Value:
@@ -187,15 +171,8 @@ def _set_pad_value(frame: Frame, bound: dict[str, Value]) -> Value:
 
 
 def _pop_stack_buffer(frame: Frame, bound: dict[str, Value]) -> Value:
-    kind = values.LOCAL_TENSOR.of(require(bound["dtype"], "dtype").text)
     position = constant("position", choice("position", asc.TPosition, bound["position"]))
-    name = frame.new_name("stack")
-    frame.lines += [
-        f"{kind.c} {name};",
-        f"AscendC::PopStackBuffer<{kind.element}, {position}>({name});",
-    ]
-    frame.effect = Effect.WRITES
-    return Value(name, kind)
+    return unused_ub(frame, require(bound["dtype"], "dtype").text, position)
 
 
 _IRREGULAR: dict[str, Callable[[Frame, dict[str, Value]], Value]] = {
@@ -220,6 +197,8 @@ def _printf(frame: Frame, c_name: str, given: Arguments) -> Value:
 
 def call_method(frame: Frame, target: Value, name: str, given: Arguments) -> Value:
     cls = target.type.cls
+    if cls is asc.LocalMemAllocator and name in ("alloc", "get_cur_addr"):
+        return _call_allocator(frame, target, name, given)
     if name not in METHODS or not hasattr(cls, name):
         raise Refusal(f"{cls.__name__}.{name} is not exported")
     given = Arguments([target, *given.positional], given.named)
@@ -229,10 +208,10 @@ def call_method(frame: Frame, target: Value, name: str, given: Arguments) -> Val
     elif target.type.kind == "tensor" and not target.type.element:
         raise Refusal("this GlobalTensor has no set_global_buffer before it")
     elif name == "reinterpret_cast" and cls is asc.GlobalTensor:
-        return _view(frame, target, require(bound["dtype"], "dtype").text)
+        return view(frame, target, require(bound["dtype"], "dtype").text)
     elif name in _CHANGE_THE_TENSOR:
         frame.change(target)
-        bound |= {"src": _variable(frame, bound["src"])} if "src" in bound else {}
+        bound |= {"src": variable(frame, bound["src"])} if "src" in bound else {}
     elif name in ("alloc_tensor", "deque") and bound["dtype"].type.kind == "tensor":
         # A queue of depth 0 fills in the caller's tensor.
         frame.change(tensor := bound["dtype"])
@@ -242,13 +221,25 @@ def call_method(frame: Frame, target: Value, name: str, given: Arguments) -> Val
     elif name == "init_buffer" and "buf" in bound:
         bound = {"que": bound.pop("buf")} | bound
     elif name == "free_tensor":
-        bound["tensor"] = _variable(frame, bound["tensor"])
+        bound["tensor"] = variable(frame, bound["tensor"])
     elif target.root and (name, cls) in _NOT_CONST_METHODS:
-        _variable(frame, target)
+        variable(frame, target)
     kind, effect = _result_of(target, name, bound)
     result = _spell(frame, name, _member(frame, target, name, bound), bound, kind)
     result = replace(result, effect=max(result.effect, target.effect, effect), constant=False)
     return cast(result, values.enumeration(asc.TPosition)) if name == "get_position" else result
+
+
+def _call_allocator(frame: Frame, target: Value, name: str, given: Arguments) -> Value:
+    given = Arguments([target, *given.positional], given.named)
+    bound = _bind(frame, name, getattr(asc.LocalMemAllocator, name), given)
+    if name == "get_cur_addr":
+        return Value(f"{target.text}.GetCurAddr()", values.scalar("uint32_t"), effect=Effect.READS)
+    position = constant("pos", choice("pos", asc.TPosition, bound["pos"]))
+    element = require(bound["data_type"], "dtype").text
+    function = f"{target.text}.template Alloc<{position}, {element}>"
+    result = _statement(function, integer(frame, bound["tile_size"]))
+    return replace(result, type=values.LOCAL_TENSOR.of(element))
 
 
 def point_at(frame: Frame, tensor: Value, element: str) -> None:
@@ -258,16 +249,8 @@ def point_at(frame: Frame, tensor: Value, element: str) -> None:
     if tensor.type.element and not frame.is_same(tensor.type.element, element):
         held, new = frame.describe(tensor.type), frame.describe(values.scalar(element))
         raise Refusal(f"this {held} cannot point to {new} too; use a second one")
-    for variable in (tensor.root, frame.owner(tensor.root)):
-        frame.facts.types[variable] = tensor.type.of(tensor.type.element or element)
-
-
-def _variable(frame: Frame, tensor: Value) -> Value:
-    """Return a tensor as something that a reference can bind to, which is not const."""
-    if not tensor.root:
-        return frame.spill(tensor, "tensor")
-    frame.facts.not_const |= {frame.owner(tensor.root)}
-    return tensor
+    for each in (tensor.root, frame.owner(tensor.root)):
+        frame.facts.types[each] = tensor.type.of(tensor.type.element or element)
 
 
 def _result_of(target: Value, name: str, bound: dict[str, Value]) -> tuple[Type, Effect]:
@@ -309,6 +292,10 @@ def new_object(frame: Frame, cls: type, given: Arguments) -> Value:
     if cls is asc.TPipe:
         frame.start_pipe(frame.in_last_block)
         return Value("", PIPE, effect=Effect.WRITES)
+    if cls is asc.LocalMemAllocator:
+        if getattr(bound["hard"].known, "name", "") != "UB":
+            raise Refusal("a LocalMemAllocator is exported only for UB")
+        return Value("", Type("resource", "AscendC::LocalMemAllocator<>", cls=cls))
     if "mask" in bound and bound["mask"].known == 0:
         del bound["mask"]
     template = [

@@ -51,6 +51,8 @@ def literal(value: object) -> Value:
 def member(choice: IntEnum) -> Value:
     kind = values.enumeration(type(choice))
     text = choice.name if isinstance(choice, asc.PipeID) else f"{kind.c}::{choice.name}"
+    if choice is asc.GatherMaskMode.DEFAULT:  # CANN has a constant for it, and no member.
+        text = "AscendC::defaultGatherMaskMode"
     return Value(text, kind, known=choice, constant=True)
 
 

@@ -24,7 +24,7 @@ from ascot.ascendc.translate.spelling import comment, indented
 from ascot.ascendc.translate.statements import block
 from ascot.ascendc.translate.values import Type, Value
 
-_RESOURCE_NAMES = {asc.TBuf: "Buffer", asc.TBufPool: "Pool"}
+_RESOURCE_NAMES = {asc.TBuf: "Buffer", asc.TBufPool: "Pool", asc.LocalMemAllocator: "Allocator"}
 
 
 def translate(program: Program, function: FunctionType, signature: Signature) -> Function:

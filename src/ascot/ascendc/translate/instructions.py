@@ -1,5 +1,6 @@
 """Calls of instructions that are declared by their forms."""
 
+import re
 from dataclasses import fields, is_dataclass, replace
 from enum import IntEnum
 
@@ -14,8 +15,10 @@ from ascot.ascendc.translate.arguments import Arguments
 from ascot.ascendc.translate.constants import NONE, from_python, literal, member
 from ascot.ascendc.translate.conversions import cast, convert, integer, require, truth
 from ascot.ascendc.translate.frame import Frame
+from ascot.ascendc.translate.program import OWN_NAME
 from ascot.ascendc.translate.records import declared_array, items_of, new_parameters
 from ascot.ascendc.translate.source import Refusal
+from ascot.ascendc.translate.tensors import TAKE_REFERENCES, unused_ub, variable, view
 from ascot.ascendc.translate.values import Binding, Effect, Value, call
 
 
@@ -66,15 +69,12 @@ def _class_of(value: Value) -> type:
     return {"scalar": int, "dtype": asc.DataType}.get(value.type.kind, type(value.known))
 
 
-def _tensor(parameter: declare.Local | Spare, value: Value) -> Value:
+def _tensor(frame: Frame, parameter: declare.Local | Spare, value: Value) -> Value:
     if value.type.cls is not parameter.tensor:
         raise Refusal(f"{parameter.name} must be a {parameter.hint}, got {value.description}")
     element = parameter.c_type.partition("<")[2].partition(">")[0]
     must_view = isinstance(parameter, declare.Scratch) or element == "bool"
-    if not must_view or value.type.element == element:
-        return value
-    text = f"{value.within(Binding.ATOM)}.template ReinterpretCast<{element}>()"
-    return replace(value, text=text, type=value.type.of(element), binding=Binding.ATOM)
+    return view(frame, value, element) if must_view else value
 
 
 def _argument(frame: Frame, parameter: Parameter, value: Value, types: dict[str, str]) -> Value:
@@ -84,7 +84,7 @@ def _argument(frame: Frame, parameter: Parameter, value: Value, types: dict[str,
             raise Refusal(f"{name} must be a constant")
         return Value(parameter.export(value.known), values.PYTHON_OBJECT, constant=True)
     if isinstance(parameter, declare.Local | Spare):
-        return _tensor(parameter, value)
+        return _tensor(frame, parameter, value)
     if isinstance(parameter, declare.Scalar):
         return convert(frame, value, types.get(parameter.variable, parameter.c_element))
     if isinstance(parameter, declare.Choice):
@@ -95,12 +95,14 @@ def _argument(frame: Frame, parameter: Parameter, value: Value, types: dict[str,
         return words(frame, name, value, parameter.word_type, len(items_of(frame, value)))
     if isinstance(parameter, declare.Tensors):
         tensors = [require(each, "tensor") for each in items_of(frame, value)]
-        variable = frame.new_name(name)
-        listed = ", ".join(each.text for each in tensors)
-        frame.lines.append(f"{tensors[0].type.c} {variable}[] = {{{listed}}};")
-        return Value(variable, values.PYTHON_OBJECT)
+        array, listed = frame.new_name(name), ", ".join(each.text for each in tensors)
+        frame.lines.append(f"{tensors[0].type.c} {array}[] = {{{listed}}};")
+        return Value(array, values.PYTHON_OBJECT)
     if isinstance(parameter, declare.Struct | declare.Raw):
-        return built(frame, value)
+        value = built(frame, value)
+        if parameter.cls and value.type.cls is not parameter.cls:
+            raise Refusal(f"{name} must be a {parameter.hint}, got {value.description}")
+        return value
     if isinstance(parameter, declare.Mask):
         if _is_list(value):
             return words(frame, name, value, "uint64_t", 2)
@@ -130,7 +132,12 @@ def _template_argument(frame: Frame, parameter: Parameter, value: Value) -> str:
     if not isinstance(parameter, declare.Struct):
         return constant(parameter.name, _argument(frame, parameter, value, {}))
     # The template takes a reference, and so the record needs a constant to live in.
-    value, name = built(frame, value), frame.new_name(parameter.name)
+    value = built(frame, value)
+    if frame.names.isdisjoint(re.findall(r"\w+", value.text)):
+        # g++ 12 crashes on a reference to a constant inside a function template.
+        definition = f"constexpr {value.type.c} {OWN_NAME} = {value.text};"
+        return frame.program.define(parameter.name.upper(), [definition], "constant")
+    name = frame.new_name(parameter.name)
     frame.lines.append(f"static constexpr {value.type.c} {name} = {value.text};")
     return name
 
@@ -149,6 +156,8 @@ def _template(frame: Frame, form: Form, bound: dict[str, Value], types: dict[str
         if item in bound:
             return _template_argument(frame, form.by_name[item], bound[item])
         written = item.rpartition("= ")[2]  # a type variable, or the default of copied C++
+        if item == "class E = void" and "sel_mask" in bound:  # CANN has the mask's type there.
+            return bound["sel_mask"].type.element
         return types.get(written.removeprefix("class "), written)
 
     items = form.template_spellings[0]
@@ -176,11 +185,23 @@ def _bind(frame: Frame, declared: Instruction, given: Arguments) -> tuple[Form, 
     return form, {name: value for name, value in filled.items() if value is not NONE}
 
 
+def _as_reference(frame: Frame, value: Value) -> Value:
+    """A record is copied, since it is often a part of the tiling data, which is const."""
+    if value.type.kind == "record":
+        return frame.spill(value, "parameters")
+    return variable(frame, value) if value.type.kind == "tensor" else value
+
+
 def call_instruction(frame: Frame, declared: Instruction, given: Arguments) -> Value:
     """Write the Ascend C call of whichever form takes these arguments."""
     form, bound = _bind(frame, declared, given)
     if any(isinstance(each, declare.Words) and each.written for each in form.parameters):
         raise Refusal(f"the form of {declared.name} that fills in a list is not exported")
+    needs_scratch = declared.function is asc.adv.log_softmax or (
+        declared.function is asc.adv.anti_quant and "offset" not in bound
+    )
+    if needs_scratch and "temp_buffer" not in bound:
+        bound["temp_buffer"] = unused_ub(frame, "uint8_t")  # CANN has these only with scratch.
     types = _type_variables(frame, form, bound)
     function = f"AscendC::{declared.c_name}{_template(frame, form, bound, types)}"
     arguments, outs = [], []
@@ -194,6 +215,12 @@ def call_instruction(frame: Frame, declared: Instruction, given: Arguments) -> V
         elif isinstance(each, Spare):
             empty = values.LOCAL_TENSOR.of(types.get(each.element, each.element))
             arguments.append(Value(f"{empty.c}()", empty))
+    if declared.name in TAKE_REFERENCES:
+        arguments = [_as_reference(frame, each) for each in arguments]
+    if declared.function in (asc.shift_left, asc.shift_right) and "scalar" in bound:
+        arguments[2] = convert(frame, arguments[2], types["T"])  # CANN deduces T from it too.
+    if declared.function is asc.data_cache_preload:
+        arguments[0] = view(frame, arguments[0], "uint64_t")
     if declared.function is asc.adv.trans_data:  # a helper makes CANN's Layouts from the shape
         function = function.replace("AscendC::TransData", frame.support("trans_data"))
         arguments.insert(0, arguments.pop())

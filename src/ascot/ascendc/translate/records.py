@@ -289,6 +289,12 @@ def new_parameters(frame: Frame, cls: type, given: Mapping[str, Value]) -> Value
         parts = [
             cast(each, field) for each, (*_, field) in zip(arguments, kind.fields, strict=True)
         ]
+        # Some chips' records end earlier, and braces leave the rest zero anyway.
+        while (
+            len(parts) > 1
+            and parts[-1].known == DECLARED_TYPES[cls].fields[len(parts) - 1].default == 0
+        ):
+            parts.pop()
         text = f"{kind.c}{{{', '.join(part.text for part in parts)}}}"
         return replace(derived(text, kind, *parts), constant=False)
     return replace(call(kind.c, kind, *arguments), constant=False)

@@ -27,6 +27,7 @@ _PREDEFINED = """
     block_idx block_num g_coreType pipe_barrier set_flag wait_flag AscendC ge gert ops optiling
     NULL EOF BUFSIZ NAN INFINITY ASSERT PRINTF GM_ADDR KERNEL_LOG ascendc_assert
     HUGE_VAL MAXFLOAT BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN EDOM EINVAL ERANGE
+    TRACE_START TRACE_STOP EXTERN_IMPL_BUFPOOL
     sqrt L_ctermid L_cuserid L_tmpnam P_tmpdir sigsetjmp strdupa strndupa
 """
 _RESERVED = {*_KEYWORDS.split(), *_PREDEFINED.split(), *(each.c_name for each in ENTRIES.values())}
@@ -34,9 +35,9 @@ _MACROS_AND_TYPES = re.compile(
     r"""(u?int\w*|b?float\d+|char\d+|size|wchar|pipe|event)_t
     | (U?INT\w*|U?L?LONG|U?SHRT|[SUW]?CHAR|S?SIZE|FLT|DBL|PATH|NAME|RAND|TMP
        |FILENAME|FOPEN|PTRDIFF|SIG_ATOMIC|WINT)_(MIN|MAX|WIDTH|EPSILON)
-    | U?INT(\d+|MAX)_C | (GET|REGISTER\w*)_TILING(\w*[^_])? | RENAME_(EXCHANGE|NOREPLACE|WHITEOUT)
+    | U?INT(\d+|MAX)_C | (GET|COPY|REGISTER\w*)_TILING(\w*[^_])?
     | (DT|DTYPE|ORIG_DTYPE|M|PIPE|SEEK|ASCOT|ASCENDC?|KERNEL_TASK|TILING_KEY)_\w*[^_] | EVENT_ID\d
-    | asc_\w*[^_]
+    | RENAME_(EXCHANGE|NOREPLACE|WHITEOUT) | asc_\w*[^_]
     """,
     re.VERBOSE,
 )

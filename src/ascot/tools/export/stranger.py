@@ -35,7 +35,7 @@ def program_commands(export: Export, folder: Path) -> list[list[str]]:
 def run_command(arguments: list[str]) -> Failure | None:
     """Run `ascot`. What it prints is kept only if it fails."""
     done = subprocess.run(
-        [sys.executable, "-m", "ascot", *arguments],
+        [sys.executable, "-P", "-m", "ascot", *arguments],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
