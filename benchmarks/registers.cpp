@@ -3,7 +3,7 @@
 
 using namespace AscendC;
 
-enum class Formula : int32_t { kAdd, kGelu, kHalfScale, kSelect, kSoftmax };
+enum class Formula : int32_t { kAdd, kGelu, kHalfScale, kSelect, kSoftmax, kRound, kReverse };
 
 constexpr float kCubic = 0.044715f, kScale = -1.595769f;
 constexpr uint32_t kLanes = 64, kRow = 512;
@@ -83,6 +83,34 @@ __simd_vf__ void Softmax(__ubuf__ float* z, __ubuf__ float* x, uint32_t count) {
   }
 }
 
+__simd_vf__ void RoundThroughIntegers(__ubuf__ float* z, __ubuf__ float* x, uint32_t count) {
+  using namespace Reg;
+  static constexpr CastTrait kTrait = {RegLayout::UNKNOWN, SatMode::SAT, MaskMergeMode::ZEROING,
+                                       RoundMode::CAST_RINT};
+  RegTensor<float> real;
+  RegTensor<int32_t> whole;
+  for (uint16_t i = 0, repeats = count / kLanes; i < repeats; ++i) {
+    MaskReg mask = UpdateMask<float>(count);
+    LoadAlign(real, x + i * kLanes);
+    Cast<int32_t, float, kTrait>(whole, real, mask);
+    Cast<float, int32_t, kTrait>(real, whole, mask);
+    StoreAlign(z + i * kLanes, real, mask);
+  }
+}
+
+__simd_vf__ void Reverse(__ubuf__ float* z, __ubuf__ float* x, uint32_t count) {
+  using namespace Reg;
+  RegTensor<float> value;
+  RegTensor<int32_t> index;
+  MaskReg all = CreateMask<float>();
+  Arange<int32_t, IndexOrder::DECREASE_ORDER>(index, count - kLanes);
+  for (uint32_t i = 0; i < count; i += kLanes) {
+    Gather(value, x, (RegTensor<uint32_t>&)index, all);
+    StoreAlign(z + i, value, all);
+    Adds(index, index, -kLanes, all);
+  }
+}
+
 using Tile = LocalTensor<float>;
 
 __aicore__ void OnRegisters(Formula formula, Tile c, Tile a, Tile b, uint32_t count) {
@@ -91,6 +119,10 @@ __aicore__ void OnRegisters(Formula formula, Tile c, Tile a, Tile b, uint32_t co
     asc_vf_call<HalfScale>((__ubuf__ half*)z, (__ubuf__ half*)x, 2 * count);
   } else if (formula == Formula::kSoftmax) {
     asc_vf_call<Softmax>(z, x, count);
+  } else if (formula == Formula::kRound) {
+    asc_vf_call<RoundThroughIntegers>(z, x, count);
+  } else if (formula == Formula::kReverse) {
+    asc_vf_call<Reverse>(z, x, count);
   } else {
     asc_vf_call<Elementwise>(formula, z, x, (__ubuf__ float*)b.GetPhyAddr(), count);
   }
@@ -116,6 +148,14 @@ __aicore__ void OnTensors(Formula formula, Tile c, Tile a, Tile b, Tile scratch,
     Cast(scratch, a.ReinterpretCast<half>(), RoundMode::CAST_NONE, 2 * count);
     Muls(scratch, scratch, kScale, 2 * count);
     Cast(c.ReinterpretCast<half>(), scratch, RoundMode::CAST_RINT, 2 * count);
+  } else if (formula == Formula::kRound) {
+    Cast(scratch.ReinterpretCast<int32_t>(), a, RoundMode::CAST_RINT, count);
+    Cast(c, scratch.ReinterpretCast<int32_t>(), RoundMode::CAST_RINT, count);
+  } else if (formula == Formula::kReverse) {
+    auto offsets = scratch.ReinterpretCast<int32_t>();
+    CreateVecIndex(offsets, 1 - int32_t(count), count);
+    Muls(offsets, offsets, -4, count);
+    Gather(c, a, offsets.ReinterpretCast<uint32_t>(), 0, count);
   } else {
     for (uint32_t row = 0; row < count; row += kRow) {
       ReduceMax(scratch, a[row], scratch[kRow], kRow);

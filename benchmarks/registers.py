@@ -9,7 +9,7 @@ import numpy as np
 
 from ascot import ascendc, sim
 
-CORES, WORDS, TILE, ROUNDS = 8, 2**21, 4096, 9
+CORES, WORDS, TILE, ROUNDS = 8, 2**20, 4096, 7
 ROW = 512
 
 
@@ -25,6 +25,12 @@ FORMULAS = [
     ("scale through float32", np.float16, lambda x, _: x * np.float32(-1.595769)),
     ("compare and select", np.float32, np.maximum),
     (f"softmax of rows of {ROW}", np.float32, softmax),
+    ("round through int32", np.float32, lambda x, _: np.rint(x)),
+    (
+        "reverse each tile by a gather",
+        np.float32,
+        lambda x, _: x.reshape(-1, TILE)[:, ::-1].ravel(),
+    ),
 ]
 
 

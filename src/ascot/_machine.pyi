@@ -38,7 +38,7 @@ class Grid:
         pipes: int,
         memory_bytes: Sequence[int],
         auto_sync: int,
-        wide_copies: bool,
+        is_950: bool,
         vector_start_cycles: float,
         patience: int,
         /,

@@ -22,10 +22,10 @@ class Grid(_machine.Grid):
         self, launch: Launch, ub_bytes: int, auto_sync: bool, allowed: frozenset[str]
     ) -> None:
         blocks, cores = launch.blocks, launch.device_cores
-        wide_copies = launch.soc.architecture is ARCH_950
+        is_950 = launch.soc.architecture is ARCH_950
         super().__init__(
             *(blocks, cores, len(PIPES), [ub_bytes], auto_sync),
-            *(wide_copies, VECTOR_START_CYCLES, PATIENCE),
+            *(is_950, VECTOR_START_CYCLES, PATIENCE),
         )
         self.launch, self.ub_bytes, self.allowed = launch, ub_bytes, allowed
         self.scheduler = Scheduler(blocks, cores)

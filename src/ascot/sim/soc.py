@@ -16,11 +16,12 @@ class Architecture:
     ub_bytes: int
     unreported_ub_bytes: int  # CANN holds these back when host code asks for the UB size
     select_ub_bytes: int  # Select works in this much of the top of UB
+    stack_ub_bytes: int = 0  # these lie above `ub_bytes`, and belong to the compiler and CANN
 
 
 ARCH_910B = Architecture(2201, 196_608, 256, 8192)
 ARCH_310P = Architecture(2002, 262_144, 0, 8192)
-ARCH_950 = Architecture(3510, 253_952, 0, 0)
+ARCH_950 = Architecture(3510, 253_952, 0, 0, 8192)
 
 
 @dataclass(frozen=True)

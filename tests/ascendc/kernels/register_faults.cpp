@@ -281,3 +281,25 @@ KERNEL(no_such_type) {
   CopyRegisters(ub.z, ub.x, 1);
   ub.CopyOut();
 }
+
+__global__ __aicore__ void saturate(GM_ADDR array) {
+  GlobalTensor<half> global;
+  global.SetGlobalBuffer((half*)array);
+  LocalTensor<half> tile(TPosition::VECCALC, 0, 16);
+  DataCopy(tile, global, 16);
+  PipeBarrier<PIPE_ALL>();
+  SetCtrlSpr<48, 48>(0);  // saturates
+  AscendC::Add(tile, tile, tile, 16);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(global, tile, 16);
+}
+
+KERNEL(dump) {
+  Buffers ub(array);
+  __VEC_SCOPE__ {
+    RegTensor<float> a;
+    LoadAlign(a, ub.x + 120);
+    asc_dump_reg<float>(a, 1, 9);
+    asc_dump_ubuf<float>(ub.x + 8, 2, 2);
+  }
+}

@@ -62,6 +62,21 @@ def test_a_fault_is_found_at_its_line(module, name, kind, words, comment):
     assert words in str(raised.value)
 
 
+def test_saturation_reaches_tensors_and_leaks(module):
+    x = np.full(16, 60000, np.float16)
+    (leak,) = module.saturate[1](x).warnings
+    assert (leak.kind, leak.line) == ("leak", line_of("saturates"))
+    assert x.tolist() == [65504] * 16
+
+
+def test_registers_and_pointers_can_be_printed(module, capsys):
+    module.dump[1](np.arange(128, dtype=np.float32), False)
+    register, memory = capsys.readouterr().out.splitlines()
+    assert register.startswith("core 0, desc 1: RegTensor([120.0 121.0 ")
+    assert register.endswith(" 127.0 --], float32)")
+    assert memory.startswith("core 0, desc 2: LocalTensor([8.0 9.0]")
+
+
 def test_a_missing_barrier_names_the_earlier_access(module):
     with pytest.raises(
         sim.KernelError, match=f"{SOURCE.name}:{line_of('the earlier store')} wrote"

@@ -103,6 +103,20 @@ def atk_case(number, *inputs, **more):
     return {"id": number, "inputs": list(inputs), **more}
 
 
+def test_the_older_columns_give_a_constant_input_apart(tmp_path):
+    header = "stc_inputs;stc_input_dtypes;dyn_input_dtypes;const_input_indexes;other_runtime_params"
+    cells = "((2, 4),);('fp16',);('fp16', 'int64');(1,);{'axes': [0, 1]}"
+    (sample,), _ = samples_in(tmp_path, f"{header}\n{cells}\n")
+    (axes,) = sample.inputs["axes"]
+    assert (axes.dtype, axes.values.tolist()) == (np.int64, [0, 1])
+
+
+def test_the_older_columns_count_a_lists_tensors(tmp_path):
+    header = "stc_inputs;stc_input_dtypes;stc_input_as_list_distribution"
+    (sample,), _ = samples_in(tmp_path, f"{header}\n[[2], [], [3, 4], [1]];['int32'];[3, 0]\n")
+    assert sample.input_shapes == {"x": ((2,), (), (3, 4)), "axes": ((1,),), "bias": ()}
+
+
 def test_atk_json(tmp_path):
     tensor = {"name": "self", "type": "tensor", "dtype": "fp32", "shape": [3, 5]}
     normal = {"name": "nd", "mean": [-1, 1], "std": [1, 2]}

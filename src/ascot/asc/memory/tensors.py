@@ -191,6 +191,9 @@ class LocalTensor(_machine.LocalTensor):
         address, position = integer(core, "addr", addr), local_position(core, pos)
         size = integer(core, api("tile_size"), tile_size) * dtype.bits // 8
         end = round_up(address + size, BLOCK_BYTES)
+        # Nothing checks a placed tensor on a chip, so its end may lie unused in the reserved bytes.
+        if address < core.ub_bytes < end <= core.ub_bytes + core.soc.architecture.stack_ub_bytes:
+            end = core.ub_bytes
         label = f"the LocalTensor of {brief(core.site)}"
         core.reserve(Reservation(label, address, 1, end - address))
         super().__init__(core.place_buffer(label, address, end), address, size, dtype, position)

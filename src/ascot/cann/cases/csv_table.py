@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -102,7 +103,17 @@ def _row(title: str, origin: str, cells: Mapping[str, str]) -> Row:
     if not cells.get("inputshapes", "").strip():
         raise ValueError("input_shapes is empty")
     inputs = operands("input", read("input_data_ranges", _spans))
-    return Row(title, origin, inputs, operands("output", []), read("attributes", _attributes))
+    # The older columns list a dynamic input's tensors one by one, and say how many there are.
+    if lengths := read("stc_input_as_list_distribution", _integers):
+        ends = list(itertools.accumulate(max(length, 1) for length in lengths))
+        inputs = [sum(inputs[a:b], ()) for a, b in itertools.pairwise([0, *ends])]
+    # They also leave constant inputs out, and give their values apart.
+    dtypes = read("dyn_input_dtypes", _items)
+    for index in sorted(read("const_input_indexes", _integers)):
+        if len(inputs) < len(dtypes):
+            inputs.insert(index, (_operand((1,), _at(dtypes, index), None, None),))
+    attributes = read("attributes", _attributes) | read("other_runtime_params", _attributes)
+    return Row(title, origin, inputs, operands("output", []), attributes)
 
 
 def _is_sequence(value: Any) -> bool:
@@ -112,6 +123,10 @@ def _is_sequence(value: Any) -> bool:
 def _items(value: Any) -> list[Any]:
     """A tuple of one is often typed without its comma."""
     return [] if value is None else list(value) if _is_sequence(value) else [value]
+
+
+def _integers(value: Any) -> list[int]:
+    return list(map(int, _items(value)))
 
 
 def _at(items: Sequence[Any], *indices: int) -> Any:

@@ -39,8 +39,9 @@ class Reference:
         """Raises a ValueError that says why it cannot be had."""
         module = _module(self.source)
         name = self.function or _listed(module, "__golden__", self.operator)
+        name = name or _golden_of_class(module, self.operator)
         if not name:
-            raise ValueError(f"{self.source} names no kernel golden in __golden__")
+            raise ValueError(f"{self.source} names no kernel golden in __golden__ or __spec__")
         try:
             function: Callable[..., Any] = attrgetter(name)(module)
         except AttributeError:
@@ -130,6 +131,15 @@ def _listed(module: ModuleType, table: str, operator: str) -> str:
     kernels: dict[str, str] = getattr(module, table, {}).get("kernel", {})
     named = (name for key, name in kernels.items() if spelling(key) == spelling(operator))
     return next(named, next(iter(kernels.values()), ""))
+
+
+def _golden_of_class(module: ModuleType, operator: str) -> str:
+    """Newer files put a table of classes in `__spec__`, in place of what Python keeps there."""
+    classes: Any = module.__spec__
+    if not isinstance(classes, dict):
+        return ""
+    named = (name for key, name in classes.items() if spelling(key) == spelling(operator))
+    return next((f"{name}.golden" for name in named), "")
 
 
 def _takes_any_keyword(function: Callable[..., Any]) -> bool:

@@ -28,6 +28,9 @@ def complete(host: HostCode, call: Call, family: str) -> Call:
     missing = [each for each in prototype.outputs if each.name not in call.outputs]
     split = len(prototype.inputs)
     if missing and len({signatures[n].dtypes[split:] for n in fitting}) > 1:
+        # An operator may keep its InferDataType with the graph's code, which is not compiled.
+        named = [v for n, v in call.attributes.items() if n.lower().endswith("type")]
+        fitting.sort(key=lambda n: ge.DTYPE_NUMBERS[signatures[n].dtypes[split]] not in named)
         blank = _with_blank_outputs(prototype, call, signatures[fitting[0]])
         inferred = _by_output(prototype, blank, host.output_dtypes(blank))
         fitting.sort(

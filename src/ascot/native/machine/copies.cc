@@ -118,7 +118,7 @@ void Core::Copy(Transfer::End dst, Transfer::End src, const CopyParams& params) 
   const int64_t bursts = InRange("block_count", params.bursts, 0, kMostBursts);
   int64_t length = InRange("block_len", params.length, 0, wide ? kLongestBurst : kMost16);
   const auto gap = [&](const char* name, int64_t value, bool in_gm) {
-    if (wide && in_gm && grid.wide_copies) return InRange(name, value, -length, kMost40);
+    if (wide && in_gm && grid.is_950) return InRange(name, value, -length, kMost40);
     return InRange(name, value, 0, wide ? kMost32 : kMost16) *
            (in_gm && !in_blocks ? 1 : kBlockBytes);
   };
@@ -134,12 +134,13 @@ void Core::Copy(Transfer::End dst, Transfer::End src, const CopyParams& params) 
   } else if (!in_blocks) {
     const int64_t left = InRange("left_padding", params.left, 0, kBlockBytes / size) * size;
     const int64_t right = InRange("right_padding", params.right, 0, kBlockBytes / size) * size;
-    if (size == 8 && params.pad_bits && !grid.wide_copies) Fail("wide_padding", {});
+    if (size == 8 && params.pad_bits && !grid.is_950) Fail("wide_padding", {});
     if (params.is_pad || pad_register) {
       transfer.filler = Transfer::Filler::kValue;
       transfer.filler_bits = params.is_pad ? params.pad_bits : *pad_register;
     }
-    if (!left && !right) transfer.filler = Transfer::Filler::kFirstElement;
+    const bool keeps_value = grid.is_950 && params.is_pad;
+    if (!left && !right && !keeps_value) transfer.filler = Transfer::Filler::kFirstElement;
     if (compact) {
       loop.dst_step = length;
       transfer.tail = RoundUp(bursts * length, kBlockBytes) - bursts * length;

@@ -172,7 +172,7 @@ class Core {
     const bool compiler_orders = grid.auto_sync != AutoSync::kOff;
     if (earlier.pipe == kS) return now.pipe == kS || compiler_orders;
     return earlier.pipe == now.pipe &&
-           (earlier.tick == now.tick || (now.pipe == kV && compiler_orders));
+           (earlier.tick == now.tick || (now.pipe == kV && (compiler_orders || grid.is_950)));
   }
   bool Isolated(const Access& earlier) const { return grid.Isolated(earlier); }
 

@@ -32,7 +32,9 @@ struct Settings {
   int blocks, cores;
   CoreKind kind;
   AutoSync auto_sync;
-  bool wide_copies;  // DataCopyPad may step back in GM, and pad with a 64-bit value
+  // Then V keeps its own instructions in order. DataCopyPad may step back in GM and pad with a
+  // 64-bit value, and it fills a block's end with the padding value if it has one.
+  bool is_950;
   double vector_start_cycles;
   int64_t patience;  // scalar reads in loops that get nowhere, before that is a deadlock
 };

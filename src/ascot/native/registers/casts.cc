@@ -118,6 +118,37 @@ void NarrowFloats(Register& dst, const Register& src, Type type, bool odd) {
   Assign(dst, reinterpret_cast<uint8_t*>(values), reinterpret_cast<uint8_t*>(marks));
 }
 
+// Between float and int32_t, with saturation. Floats from 2^23 up are whole already.
+void ConvertWords(Register& dst, const Register& src, Type to, Rounding rounding) {
+  constexpr int kCount = kRegisterBytes / sizeof(float);
+  const auto* floats = reinterpret_cast<const float*>(src.bytes);
+  const auto* integers = reinterpret_cast<const int32_t*>(src.bytes);
+  const auto* source_marks = reinterpret_cast<const uint32_t*>(src.marks);
+  uint32_t values[kCount], marks[kCount];
+  const auto to_integers = [&](auto adjustment) {
+    for (int i = 0; i < kCount; ++i) {
+      const float x = floats[i], inside = std::fabs(x) < 0x1p31f ? x : 0;
+      const int32_t whole = inside;
+      const uint32_t beyond = Choose(x > 0, INT32_MAX, Choose(x < 0, INT32_MIN, 0));
+      values[i] = Choose(x == inside, whole + adjustment(inside - whole, whole), beyond);
+    }
+  };
+  if (to == T::kF32) {
+    for (int i = 0; i < kCount; ++i) values[i] = BitCast<uint32_t>(static_cast<float>(integers[i]));
+  } else if (rounding == Rounding::kEven) {
+    to_integers([](float rest, int32_t whole) {
+      return (rest > 0.5f) - (rest < -0.5f) + (whole & 1) * ((rest == 0.5f) - (rest == -0.5f));
+    });
+  } else if (rounding == Rounding::kAway) {
+    to_integers([](float rest, int32_t) { return (rest >= 0.5f) - (rest <= -0.5f); });
+  } else {
+    const int up = rounding == Rounding::kCeiling, down = rounding == Rounding::kFloor;
+    to_integers([=](float rest, int32_t) { return (up & (rest > 0)) - (down & (rest < 0)); });
+  }
+  for (int i = 0; i < kCount; ++i) marks[i] = source_marks[i] ? ~0U : 0;
+  Assign(dst, reinterpret_cast<uint8_t*>(values), reinterpret_cast<uint8_t*>(marks));
+}
+
 // The narrower type has `ratio` lanes for each of the wider's, and the layout picks one of them.
 Lanes ConvertLanes(const Converter& convert, int layout, Operand dst, Operand src,
                    const Mask& mask) {
@@ -162,15 +193,23 @@ void VectorUnit::Cast(const Where& where, Conversion how, Operand dst, Operand s
   }
   const bool among_floats = Has(kFloats, src.type) && Has(kFloats, dst.type);
   const Origin origin = Issue(where, Dual(among_floats ? 1 : 2 * dst.part_count), src, mask);
-  Register converted[2] = {};
+  Register converted[2];
+  if (how.merges) converted[0] = converted[1] = {};
   const Operand result = {how.merges ? converted : dst.parts, dst.type, dst.part_count};
   const bool narrows_plainly = how.rounding == Rounding::kEven && !how.saturates;
+  const bool is_word_to_float =
+      src.type == T::kS32 && dst.type == T::kF32 && how.rounding == Rounding::kEven;
+  const bool is_float_to_word =
+      src.type == T::kF32 && dst.type == T::kS32 && how.saturates && how.rounding != Rounding::kOdd;
   if (among_floats && dst.type == T::kF32) {
     const Mask lanes = ShiftMask(mask, 2 * how.layout);
     WidenFloats(*result.parts, *src.parts, src.type, how.layout);
     if (!SelectsAll(lanes, 4)) Blend(*result.parts, *result.parts, kZero, lanes, 4);
   } else if (among_floats && src.type == T::kF32 && narrows_plainly) {
     NarrowFloats(*result.parts, *src.parts, dst.type, how.layout);
+    if (!SelectsAll(mask, 4)) Blend(*result.parts, *result.parts, kZero, mask, 4);
+  } else if (is_word_to_float || is_float_to_word) {
+    ConvertWords(*result.parts, *src.parts, dst.type, how.rounding);
     if (!SelectsAll(mask, 4)) Blend(*result.parts, *result.parts, kZero, mask, 4);
   } else {
     const bool keeps_nan = Control(kKeepFp8NanBit) && Has(SetOf(T::kE4M3, T::kE5M2), dst.type);

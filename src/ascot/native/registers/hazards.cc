@@ -65,17 +65,16 @@ const Access* Hazards::Load(int64_t address, int64_t bytes) {
   return rival;
 }
 
-const Access* Hazards::Store(int64_t address, int64_t bytes, uint32_t last_load,
-                             bool changes_bytes) {
+const Access* Hazards::Store(int64_t address, int64_t bytes, uint32_t last_load) {
   const Access* rival = nullptr;
   const uint32_t loads_done = std::max(load_then_store_, last_load);
   // A store that is ordered before a load is also ordered before what depends on that load.
   const uint32_t stores_done =
       std::max(store_then_store_, last_load > store_then_load_ ? store_then_load_ : 0);
   ForEachBlock(address, bytes, [&](Block& block, uint32_t touched) {
-    if (!rival && changes_bytes) rival = Unordered(block.load, loads_done, touched);
+    if (!rival) rival = Unordered(block.load, loads_done, touched);
     const bool read_back = block.store.number < block.load.number && block.load.number <= last_load;
-    if (!rival && changes_bytes && !read_back) rival = Unordered(block.store, stores_done, touched);
+    if (!rival && !read_back) rival = Unordered(block.store, stores_done, touched);
     Record(block.store, std::max(store_then_load_, store_then_store_), touched);
   });
   return rival;

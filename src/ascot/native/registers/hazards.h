@@ -29,7 +29,7 @@ class Hazards {
   // These record a run of the access, and return an earlier access that it races with, or null.
   // A stored value depends on the loads up to `last_load`, since loads finish in order.
   const Access* Load(int64_t address, int64_t bytes);
-  const Access* Store(int64_t address, int64_t bytes, uint32_t last_load, bool changes_bytes);
+  const Access* Store(int64_t address, int64_t bytes, uint32_t last_load);
 
  private:
   // The last access of one kind to a 32-byte block, and a bit for each byte that it touched.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
 #include "floats.h"
 
@@ -31,6 +32,9 @@ void WithUnsigned(int bytes, Function function) {
   }
 }
 
+template <int kValue>
+constexpr std::integral_constant<int, kValue> kStep;
+
 // For this size, compilers turn memset into a string instruction that is slow to start.
 void Clear(uint8_t* marks) {
   for (int i = 0; i < kRegisterBytes; i += 64) std::memset(marks + i, 0, 64);
@@ -56,12 +60,7 @@ void Blend(Register& dst, const Register& a, const Register& b, const Mask& mask
 
 void Assign(Register& dst, const uint8_t* bytes, const uint8_t* marks) {
   std::memcpy(dst.bytes, bytes, kRegisterBytes);
-  uint64_t any = 0;
-  for (int i = 0; marks && i < kRegisterBytes; i += 8) {
-    uint64_t word;
-    std::memcpy(&word, marks + i, 8);
-    any |= word;
-  }
+  const bool any = marks && AnySet(marks);
   if (any) {
     std::memcpy(dst.marks, marks, kRegisterBytes);
   } else if (dst.marked) {
@@ -73,9 +72,25 @@ void Assign(Register& dst, const uint8_t* bytes, const uint8_t* marks) {
 void CopyStrided(uint8_t* to, int to_step, const uint8_t* from, int from_step, int count,
                  int width) {
   WithUnsigned(width, [=](auto unit) {
-    for (int i = 0; i < count; ++i) {
-      std::memcpy(to + i * to_step * sizeof unit, from + i * from_step * sizeof unit, sizeof unit);
-    }
+    const auto copy = [=](auto to_step, auto from_step) {
+      auto* __restrict out = reinterpret_cast<decltype(unit)*>(to);
+      const auto* in = reinterpret_cast<const decltype(unit)*>(from);
+      for (int i = 0; i < count; ++i) out[i * to_step] = in[i * from_step];
+    };
+    // With the usual steps as constants, the loops become vector code.
+    if (to_step == 1 && from_step == 0) return copy(kStep<1>, kStep<0>);
+    if (to_step == 1 && from_step == 2) return copy(kStep<1>, kStep<2>);
+    copy(to_step, from_step);
+  });
+}
+
+void ZeroExtend(uint8_t* to, const uint8_t* from, int width, int factor) {
+  WithUnsigned(width, [=](auto narrow) {
+    WithUnsigned(width * factor, [=](auto wide) {
+      auto* __restrict out = reinterpret_cast<decltype(wide)*>(to);
+      const auto* in = reinterpret_cast<const decltype(narrow)*>(from);
+      for (size_t i = 0; i < kRegisterBytes / sizeof wide; ++i) out[i] = in[i];
+    });
   });
 }
 

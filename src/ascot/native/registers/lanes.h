@@ -69,6 +69,13 @@ inline bool SelectsAll(const Mask& mask, int lane_bytes) {
   return !((~all | marks) & LeadingBits(lane_bytes));
 }
 
+// Says whether any of a register's worth of bytes is not 0.
+inline bool AnySet(const uint8_t* bytes) {
+  uint64_t any = 0;
+  for (int i = 0; i < kRegisterBytes / 8; ++i) any |= reinterpret_cast<const uint64_t*>(bytes)[i];
+  return any;
+}
+
 inline constexpr Register kZero = {};
 
 // Copies from `a` the lanes that the mask selects, and the rest from `b`. Any two may coincide.
@@ -80,6 +87,9 @@ void Assign(Register& dst, const uint8_t* bytes, const uint8_t* marks);
 // Moves every `from_step`th element of `from` to every `to_step`th place of `to`.
 void CopyStrided(uint8_t* to, int to_step, const uint8_t* from, int from_step, int count,
                  int width);
+
+// Fills a register's bytes with elements of `width` bytes, each padded to `factor` times its size.
+void ZeroExtend(uint8_t* to, const uint8_t* from, int width, int factor);
 
 // An operand's elements in order, as they would lie in memory.
 struct Image {

@@ -29,10 +29,7 @@ constexpr Distribution kDistributions[] = {
 void Distribute(Distribution how, uint8_t* to, const uint8_t* from) {
   const int width = how.element_bytes, count = kRegisterBytes / width / how.factor;
   if (how.spread == Spread::kEvery2nd) return CopyStrided(to, 1, from, 2, count, width);
-  if (how.spread == Spread::kPad) {
-    std::memset(to, 0, kRegisterBytes);
-    return CopyStrided(to, how.factor, from, 1, count, width);
-  }
+  if (how.spread == Spread::kPad) return ZeroExtend(to, from, width, how.factor);
   for (int i = 0; i < count; ++i, to += width * how.factor, from += width) {
     if (width < kBlockBytes) {
       CopyStrided(to, 1, from, 0, how.factor, width);
@@ -47,6 +44,13 @@ void MarkBlock(Image& image, int block) {
   std::memset(image.marks + block * kBlockBytes, 0xFF, kBlockBytes);
 }
 
+uint64_t Word(const uint8_t* bytes, int width) {
+  if (width == 1) return *bytes;
+  if (width == 2) return *reinterpret_cast<const uint16_t*>(bytes);
+  if (width == 4) return *reinterpret_cast<const uint32_t*>(bytes);
+  return *reinterpret_cast<const uint64_t*>(bytes);
+}
+
 uint32_t BlockBits(const uint64_t* words, int block) { return words[block / 2] >> block % 2 * 32; }
 
 }  // namespace
@@ -59,9 +63,14 @@ void VectorUnit::Load(const Where& where, LoadDist dist, Operand dst, Register* 
   const Origin origin = Issue(where, Dual(registers, Port::kLoad));
   const Transfer transfer =
       BeginTransfer(where, place, std::min(count, kBlockBytes), dst.parts, false, origin);
+  SetOrigin(dst, transfer.origin);
+  if (how.spread == Spread::kWhole && dst.part_count == 1) {
+    Read(transfer, transfer.address, count, dst.parts->bytes, dst.parts->marks);
+    dst.parts->marked = AnySet(dst.parts->marks);
+    return;
+  }
   Image read;
   Read(transfer, transfer.address, count, read.bytes, read.marks);
-  SetOrigin(dst, transfer.origin);
   if (how.spread == Spread::kWhole) return read.WriteTo(dst);
   Image spread;
   int offset = 0;
@@ -114,14 +123,30 @@ void VectorUnit::Gather(const Where& where, Operand dst, Pointer base, int eleme
   const Lanes indices(index);
   const Choice choice(mask, LaneBytes(dst));
   Lanes result = Lanes::Zeros(dst);
-  for (int i = 0; i < std::min(result.count, indices.count); ++i) {
-    if (choice.IsStale(i) || (choice.Selects(i) && indices.marks[i])) {
-      result.Set(i, 0, true);
-    } else if (choice.Selects(i)) {
-      const int64_t offset = int64_t{static_cast<uint32_t>(indices.values[i])} * element_bytes;
-      Read(transfer, transfer.address + offset, element_bytes,
-           reinterpret_cast<uint8_t*>(&result.values[i]),
-           reinterpret_cast<uint8_t*>(&result.marks[i]));
+  const int count = std::min(result.count, indices.count);
+  const auto is_read = [&](int i) {
+    return choice.Selects(i) && !choice.IsStale(i) && !indices.marks[i];
+  };
+  for (int i = 0, run; i < count; i += run) {
+    run = 1;
+    if (!is_read(i)) {
+      result.Set(i, 0, choice.Selects(i) || choice.IsStale(i));
+      continue;
+    }
+    // Lanes that read neighbouring elements, upwards or downwards, are one access.
+    const auto at = [&](int lane) -> int64_t {
+      return static_cast<uint32_t>(indices.values[lane]);
+    };
+    const int step = i + 1 < count && at(i + 1) < at(i) ? -1 : 1;
+    while (i + run < count && at(i + run) == at(i) + step * run && is_read(i + run)) ++run;
+    const int64_t lowest = std::min(at(i), at(i + run - 1));
+    Image read;
+    Read(transfer, transfer.address + lowest * element_bytes, run * element_bytes, read.bytes,
+         read.marks);
+    for (int lane = i; lane < i + run; ++lane) {
+      const int offset = (at(lane) - lowest) * element_bytes;
+      result.values[lane] = Word(read.bytes + offset, element_bytes);
+      result.marks[lane] = Word(read.marks + offset, element_bytes);
     }
   }
   result.WriteTo(dst);

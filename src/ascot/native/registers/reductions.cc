@@ -98,7 +98,7 @@ void VectorUnit::Reduce(const Where& where, Reduction reduction, Group grouping,
     const bool gives_index = grouping == Group::kRegister && Width(src.type) < 8;
     if (gives_index) result.Set(1, std::max(best, 0), stale);
   }
-  Write(where, Single(1), dst, result, src, mask);
+  Write(where, kReductionCost, dst, result, src, mask);
 }
 
 void VectorUnit::Histogram(const Where& where, bool high, bool cumulative, Operand dst, Operand src,

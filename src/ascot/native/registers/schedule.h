@@ -13,10 +13,13 @@ enum class Port { kCompute, kMask, kLoad, kStore };
 struct Cost {
   Port port;
   double cycles;
+  double latency = 6;  // until the result exists
 };
 
 constexpr Cost Dual(double cycles, Port port = Port::kCompute) { return {port, cycles / 2}; }
 constexpr Cost Single(double cycles, Port port = Port::kCompute) { return {port, cycles}; }
+
+inline constexpr Cost kReductionCost = {Port::kCompute, 1, 30};
 
 class Schedule {
  public:
@@ -28,7 +31,7 @@ class Schedule {
     port = start + cost.cycles;
     // A store also takes one of the two reads that UB allows in a cycle.
     if (cost.port == Port::kStore) free_[static_cast<int>(Port::kLoad)] += cost.cycles / 2;
-    const double ready = std::max(start, operands_ready) + 2 * cost.cycles + kLatencyCycles;
+    const double ready = std::max(start, operands_ready) + cost.latency;
     oldest = end_ = std::max(end_, ready);
     if (cost.port == Port::kStore) stores_done_ = std::max(stores_done_, ready);
     return ready;
@@ -51,9 +54,9 @@ class Schedule {
   }
 
  private:
-  // Huawei publishes none of these three. They are fitted to its GELU and softmax timings.
-  static constexpr int kWindow = 128;
-  static constexpr double kLatencyCycles = 6, kBarrierCycles = 4;
+  // Huawei publishes neither these nor the latencies. They are fitted to its samples' timings.
+  static constexpr int kWindow = 96;
+  static constexpr double kBarrierCycles = 8;
 
   double free_[4] = {}, retired_[kWindow] = {};
   double begun_ = 0, end_ = 0, stores_done_ = 0;

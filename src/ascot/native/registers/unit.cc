@@ -218,8 +218,8 @@ void VectorUnit::Write(const Transfer& transfer, int64_t address, int64_t count,
     marks += start - address;
   }
   NoteTouch(transfer.where, buffer, {start, start + inside}, true);
-  const bool changes = std::memcmp(ub_bytes_ + start, bytes, inside);
-  if (const Access* rival = hazards_->Store(start, inside, transfer.origin.load, changes)) {
+  const Access* rival = hazards_->Store(start, inside, transfer.origin.load);
+  if (rival && std::memcmp(ub_bytes_ + start, bytes, inside)) {
     ReportHazard(transfer, *rival, start, true);
   }
   std::memcpy(ub_bytes_ + start, bytes, inside);

@@ -136,12 +136,12 @@ void BindCore(nb::module_& module) {
   nb::class_<BoundGrid>(module, "Grid")
       .def("__init__",
            [](BoundGrid* self, int blocks, int cores, int pipes, std::vector<int64_t> memory_bytes,
-              int auto_sync, bool wide_copies, double vector_start_cycles, int64_t patience) {
+              int auto_sync, bool is_950, double vector_start_cycles, int64_t patience) {
              new (self) BoundGrid({blocks,
                                    cores,
                                    {pipes, std::move(memory_bytes)},
                                    AutoSync(auto_sync),
-                                   wide_copies,
+                                   is_950,
                                    vector_start_cycles,
                                    patience});
            })

@@ -53,7 +53,11 @@ struct RegTensor {
   }
 
   operator ascot::reg::Operand() const {
-    return {const_cast<ascot::reg::Register*>(reg), kType, REG_NUM};
+    // Without optimisation, copying a constant is several times faster than setting each field.
+    static constexpr ascot::reg::Operand kShape = {nullptr, kType, REG_NUM};
+    ascot::reg::Operand operand = kShape;
+    operand.parts = const_cast<ascot::reg::Register*>(reg);
+    return operand;
   }
 
   ascot::reg::Register reg[REG_NUM];
