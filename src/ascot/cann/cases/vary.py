@@ -34,31 +34,55 @@ def other_typings(case: FolderCase, choices: Sequence[Typing], quick: bool) -> l
     return [nearest(group, case.sample) for group in groups.values()][:_MOST_TYPINGS]
 
 
+def probe(case: FolderCase, sizes: Sizes) -> FolderCase:
+    """A small case whose work tells how large the others can be."""
+    return replace(sizes.resized(case, sizes.of_total(_AWKWARD_ELEMENTS, _AWKWARD_ROWS)), cores=1)
+
+
+def most_elements(probe_steps: int, most_steps: int) -> int:
+    """The size of a case that takes about `most_steps`.
+
+    A kernel with more steps than elements is likely to work on pairs of rows.
+    """
+    growth = max(most_steps / max(probe_steps, 1), 1)
+    return round(_AWKWARD_ELEMENTS * growth ** (0.5 if probe_steps > _AWKWARD_ELEMENTS * 4 else 1))
+
+
 def variations(
     case: FolderCase,
     sizes: Sizes,
     typings: Sequence[Typing],
     cores: int,
     tiles: Mapping[int, Sequence[int]] | None,
+    most: int = _MANY_TILES_ON_EVERY_CORE,
 ) -> list[FolderCase]:
-    """`tiles` has the likely lengths of a tile by typing index. With None, the cases are few."""
+    """`tiles` has the likely lengths of a tile by typing index. With None, the cases are few.
+
+    No case has more than about `most` elements.
+    """
+
+    def of_total(total: int, rows: int | None) -> dict[int, int]:
+        if total > most:
+            total, rows = most, rows and max(round(rows * (most / total) ** 0.5), 1)
+        return sizes.of_total(total, rows)
+
     keeps_rows = len(sizes.free) > 1 and sizes.row_length >= _LONG_ENOUGH_ROW
     plans: list[tuple[Typing, dict[int, int], int | None]] = []
     for typing in typings:
         plans += [
             (typing, {}, None),
-            (typing, sizes.of_total(_AWKWARD_ELEMENTS, _AWKWARD_ROWS), None),
-            (typing, sizes.of_total(_SEVERAL_TILES, None if keeps_rows else _MANY_ROWS), 1),
+            (typing, of_total(_AWKWARD_ELEMENTS, _AWKWARD_ROWS), None),
+            (typing, of_total(_SEVERAL_TILES, None if keeps_rows else _MANY_ROWS), 1),
         ]
     if tiles is not None:
         for typing in typings:
             plans += [
-                (typing, sizes.of_total(total, 1), count)
+                (typing, of_total(total, 1), count)
                 for tile in tiles.get(typing.index, ())
                 for total, count in ((2 * tile, 1), (3 * tile + 1, 1), (2 * tile + 1, 2))
             ]
         for typing, (rows, total, count) in zip(itertools.cycle(typings), _edges(cores)):
-            plans.append((typing, sizes.of_total(total, rows), count))
+            plans.append((typing, of_total(total, rows), count))
     cases: list[FolderCase] = []
     seen = {(case.typing.index, str(case.shapes), case.cores)}
     for typing, changed, count in plans:

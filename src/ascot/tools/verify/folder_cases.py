@@ -17,11 +17,13 @@ from ascot.cann.cases.sample import Operand, Sample, shapes_of
 from ascot.cann.cases.sizes import Sizes
 from ascot.cann.cases.smaller import SUFFIX, elements_of, smaller_twins
 from ascot.cann.cases.tables import as_samples, named, own_tables
-from ascot.cann.cases.vary import other_typings, variations
+from ascot.cann.cases.values import draw_inputs
+from ascot.cann.cases.vary import most_elements, other_typings, probe, variations
 from ascot.cann.folder import Prototype, Refused
 from ascot.sim import KernelError
+from ascot.sim.device import recording
 from ascot.sim.soc import find_soc
-from ascot.tools.verify.folder_launch import Bench, as_groups
+from ascot.tools.verify.folder_launch import Bench, as_groups, filled
 from ascot.tools.verify.options import Options
 from ascot.tools.verify.outcome import Outcome
 
@@ -29,6 +31,8 @@ from ascot.tools.verify.outcome import Outcome
 _QUICK_ROWS, _QUICK_ELEMENTS = 16, 2**20
 _ROWS, _ELEMENTS = 200, 2**25
 _QUICK_EXAMPLE_CALLS = 4
+# A variation has about this many instructions and waits at most.
+_QUICK_STEPS, _STEPS = 100_000, 1_000_000
 _NAMES_A_TILE = re.compile(r"tile|ub_?(factor|former|len)", re.IGNORECASE)
 _TILE_ELEMENTS = range(64, 2**17)
 _LONG_VECTOR = 2**21
@@ -198,13 +202,17 @@ class Chooser:
             with suppress(Exception):
                 tiles[typing.index] = self._ask(_tiles, self._bench, long)
         cores = find_soc(self._bench.soc).cores
-        return variations(case, sizes, typings, cores, None if quick else tiles)
+        steps = 0
+        with suppress(Exception):
+            steps = self._ask(_steps, self._bench, replace(probe(case, sizes), typing=typings[0]))
+        most = most_elements(steps, _QUICK_STEPS if quick else _STEPS)
+        return variations(case, sizes, typings, cores, None if quick else tiles, most)
 
 
 def _record(bench: Bench, seconds: float) -> tuple[list[Sample], str | None]:
-    recording = record_example(bench.folder, bench.soc, timeout=seconds)
+    recorded = record_example(bench.folder, bench.soc, timeout=seconds)
     samples = []
-    for number, call in enumerate(recording.calls, 1):
+    for number, call in enumerate(recorded.calls, 1):
         inputs, outputs = (
             {
                 name: tuple(
@@ -219,7 +227,7 @@ def _record(bench: Bench, seconds: float) -> tuple[list[Sample], str | None]:
         samples.append(
             Sample(name, origin, inputs, outputs, call.attributes, call.aliases, call.prefilled)
         )
-    return samples, recording.problem
+    return samples, recorded.problem
 
 
 def _inferred(bench: Bench, case: FolderCase) -> dict[str, tuple[Any, ...]]:
@@ -229,6 +237,14 @@ def _inferred(bench: Bench, case: FolderCase) -> dict[str, tuple[Any, ...]]:
 
 def _accepts(bench: Bench, case: FolderCase) -> None:
     bench.plan(case, None)
+
+
+def _steps(bench: Bench, case: FolderCase) -> int:
+    inputs = draw_inputs(case, bench.roles)
+    plan = bench.plan(case, case.cores, inputs)
+    with recording() as launches:
+        bench.launch(case, plan, case.cores, inputs, filled(plan, 0), 0, [])
+    return sum(len(steps) for each in launches for steps in each.journal.steps.values())
 
 
 def _tiles(bench: Bench, case: FolderCase) -> list[int]:
