@@ -33,6 +33,8 @@ from ascot.tools.verify.shrink import smaller
 from ascot.tools.verify.streams import divert_output
 
 _ADVICE = "Give a call that it takes with --shape, --dtype and --attr, or a table with --cases."
+# Each try takes two launches, and another size may need another build.
+_QUICK_SHRINKING_TRIES, _SHRINKING_TRIES = 24, 80
 
 
 class WrongCall(ValueError):
@@ -211,8 +213,9 @@ class _Checker:
     _given: Given
     _proven: set[Sample] = field(default_factory=set)
 
-    # Another size may need another build.
-    most_tries = 80
+    @property
+    def most_tries(self) -> int:
+        return _QUICK_SHRINKING_TRIES if self._job.options.quick else _SHRINKING_TRIES
 
     def run(self, case: FolderCase) -> Trial:
         try:
