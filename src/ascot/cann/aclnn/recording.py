@@ -1,5 +1,6 @@
 """Records the calls that a folder's example makes to its operator, with no tiling and no kernel."""
 
+import math
 import os
 import pickle
 import sys
@@ -13,6 +14,7 @@ from typing import Any
 from ascot import __version__
 from ascot.ascendc.loader.cache import cache_dir, digest, write_whole
 from ascot.ascendc.loader.ge import FORMAT_NUMBERS
+from ascot.ascendc.loader.host import host_fail
 from ascot.ascendc.worker.process import Worker
 from ascot.cann.aclnn.examples import build_example, find_examples
 from ascot.cann.aclnn.executor import Executor, Step
@@ -28,6 +30,7 @@ from ascot.sim.soc import find_soc
 
 # The example is stopped when it has made this many different calls, or they take this much room.
 _MOST_CALLS, _MOST_BYTES = 16, 64 << 20
+_TOO_LARGE = f"A call with a tensor of more than {_MOST_BYTES >> 20} MiB is not recorded."
 _MOST_LOG_LINES = 3
 
 
@@ -57,6 +60,7 @@ class Recording:
 
     calls: tuple[RecordedCall, ...] = ()
     problem: str | None = None
+    was_costly: bool = False
 
 
 def record_example(folder: Folder, soc: str, timeout: float | None = 60.0) -> Recording:
@@ -77,6 +81,9 @@ def record_example(folder: Folder, soc: str, timeout: float | None = 60.0) -> Re
             write_whole(kept, pickle.dumps(recording.calls))
             return recording
         problems.append(recording)
+        # A folder's other examples are mostly the same one in other dtypes.
+        if recording.was_costly:
+            break
     return problems[0]
 
 
@@ -85,15 +92,18 @@ def _record(folder: Folder, example: Path, soc: str, timeout: float | None) -> R
     with tempfile.TemporaryDirectory() as scratch:
         saved, log = Path(scratch, "calls.pickle"), Path(scratch, "errors.log")
         problem = f"{example.name} ends without a call to the operator"
+        was_costly = False
         try:
             with Worker() as worker:
                 worker.call(_run, folder, example, soc, saved, log, timeout=timeout)
         except (KernelError, Unsupported, ValueError) as error:
             problem = f"{example.name} stops before it reaches the operator: {error}"
+            is_timeout = isinstance(error, KernelError) and error.kind == "timeout"
+            was_costly = is_timeout or _TOO_LARGE in problem
         if saved.exists():
             return Recording(pickle.loads(saved.read_bytes()))
         errors = log.read_text("utf-8", "replace").splitlines() if log.exists() else []
-        return Recording(problem="\n".join([problem, *errors[:_MOST_LOG_LINES]]))
+        return Recording((), "\n".join([problem, *errors[:_MOST_LOG_LINES]]), was_costly)
 
 
 def _run(folder: Folder, example: Path, soc: str, saved: Path, log: Path) -> None:
@@ -113,6 +123,11 @@ class _Recorder(FolderOperator):
 
     def plan(self, name: str, operands: Operands, executor: Executor) -> Step:
         bound = self.bind(name, operands, executor)
+        views = (
+            view for side in (bound.inputs, bound.outputs) for g in side.values() for view in g
+        )
+        if any(math.prod(view.shape) * view.dtype.itemsize > _MOST_BYTES for view in views):
+            host_fail("unsupported", _TOO_LARGE)
         # A later launch may read what an earlier one should have written.
         is_first = all(step.workspace_bytes is None for step in executor.steps)
         written = {id(view.storage) for step in executor.steps for view in step.writes}

@@ -1,6 +1,7 @@
 """From one valid call to many: other dtypes, core counts, and sizes at the edges."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -70,7 +71,7 @@ def variations(
     plans: list[tuple[Typing, dict[int, int], int | None]] = []
     for typing in typings:
         plans += [
-            (typing, {}, None),
+            (typing, {} if _is_within(case, most) else of_total(most, None), None),
             (typing, of_total(_AWKWARD_ELEMENTS, _AWKWARD_ROWS), None),
             (typing, of_total(_SEVERAL_TILES, None if keeps_rows else _MANY_ROWS), 1),
         ]
@@ -91,6 +92,10 @@ def variations(
             seen.add(key)
             cases.append(replace(varied, seed=len(cases) + 1))
     return cases
+
+
+def _is_within(case: FolderCase, elements: int) -> bool:
+    return all(math.prod(shape) <= elements for group in case.shapes.values() for shape in group)
 
 
 def _edges(cores: int) -> Iterator[tuple[int | None, int, int | None]]:

@@ -10,7 +10,7 @@ _NOT_MODELLED = {
     "ATVOSS, CANN's library of operator templates": r"atvoss/|(Elewise|Broadcast)BaseTiling",
     "the 950's SIMT mode": r"simt_api/|\bSimt\b|__simt_\w+__|\b(LAUNCH_BOUND|threadIdx)\b",
     "the cube unit": r"matmul_(intf|tiling)|\b(Matmul|Mmad|Fixpipe|LoadData|TCubeTiling)",
-    "the compiler's own vector intrinsics": r"['\u2018](Order_t|v(add|sub|mul|max|min|sel)s?)\b",
+    "the compiler's own intrinsics": r"['\u2018](Order_t|get_para_base|v(add|mul|max|sel)s?)\b",
 }
 
 

@@ -23,6 +23,7 @@ from ascot.cann.folder import Prototype, Refused
 from ascot.sim import KernelError
 from ascot.sim.device import recording
 from ascot.sim.soc import find_soc
+from ascot.tools.verify.folder_check import try_case
 from ascot.tools.verify.folder_launch import Bench, as_groups, filled
 from ascot.tools.verify.options import Options
 from ascot.tools.verify.outcome import Outcome
@@ -31,6 +32,8 @@ from ascot.tools.verify.outcome import Outcome
 _QUICK_ROWS, _QUICK_ELEMENTS = 16, 2**20
 _ROWS, _ELEMENTS = 200, 2**25
 _QUICK_EXAMPLE_CALLS = 4
+_MOST_GUESSED_LAUNCHES = 12
+_QUICK_VARIED_ELEMENTS = 2**18
 # A variation has about this many instructions and waits at most.
 _QUICK_STEPS, _STEPS = 100_000, 1_000_000
 _NAMES_A_TILE = re.compile(r"tile|ub_?(factor|former|len)", re.IGNORECASE)
@@ -173,24 +176,38 @@ class Chooser:
         return False
 
     def _guesses(self) -> list[Sample]:
-        """The first guess that the tiling takes, with and without the optional inputs."""
+        """The first guess that the tiling takes, with and without the optional inputs.
+
+        Unless all its tensors have one shape, the kernel must take it too, or it is in doubt.
+        """
         taken: dict[int, Sample] = {}
+        doubted: dict[int, Sample] = {}
+        launches = _MOST_GUESSED_LAUNCHES
+        given = replace(self.given, shape=None, shapes={})
         candidates = list(
             guesses(self._prototype, self._choices[0], self._bench.roles, self.given.attributes)
         )
         for sample in candidates:
             present = sum(map(bool, sample.inputs.values()))
-            if present not in taken:
-                case = own_case(asked.with_given(sample, self.given), self._choices)
-                given = replace(self.given, shape=None, shapes={})
-                try:
-                    self._ask(_accepts, self._bench, asked.as_asked(case, self._prototype, given))
-                except _HOST_FAILURES as error:
-                    if isinstance(error, KernelError) and error.kind == "timeout":
-                        break
-                    continue
-                taken[present] = replace(sample, name=sample.name + "2" * len(taken))
-        return list(taken.values()) or candidates[:1]
+            if present in taken or not launches:
+                continue
+            case = own_case(asked.with_given(sample, self.given), self._choices)
+            case = asked.as_asked(case, self._prototype, given)
+            try:
+                is_plain = self._ask(_has_one_shape, self._bench, case)
+                if not (is_plain or self._options.is_one_call):
+                    launches -= 1
+                    doubt = sample.doubt or "the shapes that the kernel needs are not known"
+                    doubted.setdefault(present, replace(sample, doubt=doubt))
+                    if self._ask(try_case, self._bench, case).result == "failed":
+                        continue
+            except _HOST_FAILURES as error:
+                if isinstance(error, KernelError) and error.kind == "timeout":
+                    break
+                continue
+            taken[present] = sample
+        chosen = list((doubted | taken).values()) or candidates[:1]
+        return [replace(each, name=each.name + "2" * n) for n, each in enumerate(chosen)]
 
     def _varied(self, case: FolderCase) -> list[FolderCase]:
         quick, sizes = self._options.quick, Sizes(case.sample, self._bench.roles)
@@ -206,6 +223,7 @@ class Chooser:
         with suppress(Exception):
             steps = self._ask(_steps, self._bench, replace(probe(case, sizes), typing=typings[0]))
         most = most_elements(steps, _QUICK_STEPS if quick else _STEPS)
+        most = min(most, _QUICK_VARIED_ELEMENTS) if quick else most
         return variations(case, sizes, typings, cores, None if quick else tiles, most)
 
 
@@ -235,8 +253,11 @@ def _inferred(bench: Bench, case: FolderCase) -> dict[str, tuple[Any, ...]]:
     return {name: tuple(spec.shape for spec in group) for name, group in outputs.items()}
 
 
-def _accepts(bench: Bench, case: FolderCase) -> None:
-    bench.plan(case, None)
+def _has_one_shape(bench: Bench, case: FolderCase) -> bool:
+    """Raises Refused unless the tiling takes the case."""
+    call = bench.plan(case, None).call
+    groups = as_groups({**call.inputs, **call.outputs}).values()
+    return len({spec.shape for group in groups for spec in group}) == 1
 
 
 def _steps(bench: Bench, case: FolderCase) -> int:

@@ -33,6 +33,8 @@ from ascot.tools.verify.shrink import smaller
 from ascot.tools.verify.streams import divert_output
 
 _ADVICE = "Give a call that it takes with --shape, --dtype and --attr, or a table with --cases."
+# No shape or value, however wrong, explains these.
+_OF_ANY_CALL = ("race ", "unsupported ")
 # Each try takes two launches, and another size may need another build.
 _QUICK_SHRINKING_TRIES, _SHRINKING_TRIES = 24, 80
 
@@ -222,7 +224,7 @@ class _Checker:
             trial: Trial = self._ask(try_case, self._bench, case)
         except KernelError as error:
             trial = Trial().raised(error)
-        if trial.result == "passed":
+        if trial.result == "passed" and case.shapes == case.sample.input_shapes:
             self._proven.add(case.sample)
         elif trial.result == "failed" and self._is_doubtful(case.sample, trial.fault):
             reason = f"{case.sample.origin} fails with {trial.fault}, but {case.sample.doubt}"
@@ -231,7 +233,7 @@ class _Checker:
 
     def _is_doubtful(self, sample: Sample, fault: str) -> bool:
         """A pass shows that a guess is valid, except that guessed indices may still repeat."""
-        if not sample.doubt or self._job.options.is_one_call:
+        if not sample.doubt or self._job.options.is_one_call or fault.startswith(_OF_ANY_CALL):
             return False
         is_clash = fault.startswith("gm-race") or fault.endswith("number of cores")
         return sample not in self._proven or (is_clash and bool(self._bench.roles.indices))

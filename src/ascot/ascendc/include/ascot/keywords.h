@@ -1,7 +1,7 @@
 // The words that Huawei's compiler adds to C++. On the host there is one address space.
 #pragma once
 
-#include <stdint.h>
+#include <cstdint>
 
 #ifndef __global__  // the loader defines it, to find the entry points
 #define __global__

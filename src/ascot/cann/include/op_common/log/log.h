@@ -139,3 +139,10 @@ inline std::string ToString(const std::vector<const gert::Shape*>& shapes) {
 #define OP_LOGE_FOR_INVALID_VALUES_WITH_REASON(...) ASCOT_BECAUSE("values", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_LISTSIZE_WITH_REASON(...) ASCOT_BECAUSE("length", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_TENSORNUMS_WITH_REASON(...) ASCOT_BECAUSE("tensor counts", __VA_ARGS__)
+
+// A repository's own macros pass a name that they have looked up, which is never evaluated here.
+#define D_OP_LOGD OP_LOGD
+#define D_OP_LOGI OP_LOGI
+#define D_OP_LOGW OP_LOGW
+#define D_OP_LOGE OP_LOGE
+#define REPORT_INNER_ERR_MSG(...) static_cast<void>(0)
