@@ -102,6 +102,19 @@ def test_a_crash_or_a_hang_is_one_cases_finding(fault, kinds, line, verify):
     assert result["failures"][0]["origin"].startswith("row line2 of cases.csv:2")
 
 
+def test_a_guess_that_the_kernel_does_not_take_is_replaced(verify):
+    """This operator needs square matrices and does not say so. The first guess is (8, 32)."""
+    folder = shutil.copytree(TWICE, Path("square"))
+    host = folder / "op_host/twice.cpp"
+    flat = "= gert::Shape({context->GetInputShape(0)->GetShapeSize()});"
+    square = "GetStorageShape()[0];\n  data->total *= data->total;"
+    square += "\n  if (context->GetInputShape(0)->GetStorageShape().GetDimNum() != 2) return 1;"
+    text = host.read_text().replace("= *context->GetInputShape(0);", flat)
+    host.write_text(text.replace("GetStorageShape().GetShapeSize();", square))
+    result = verify(0, "--quick", "--dtype", "fp32", status=0, folder=folder)
+    assert result["cases"] == 3 and not result["refused"]
+
+
 def test_refused_cases_are_counted_apart(verify):
     some = verify(REFUSES_ODD, "--quick", status=0)
     assert some["cases"] and some["refused"] and "commonest refusal" in some["notes"][-2]

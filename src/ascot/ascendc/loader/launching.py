@@ -71,6 +71,7 @@ def _in_heap(kernel: str, arguments: Arguments) -> Iterator[None]:
                 data[:] = array.data
                 data.flags.writeable = array.writeable
                 copies[array] = GlobalArray(data.view(array.dtype), kernel, array.name)
+                copies[array].is_scratch = array.is_scratch
         arguments.redirect(copies)
         arguments.arrays += [GlobalArray(each.data, kernel, each.name) for each in others]
         yield

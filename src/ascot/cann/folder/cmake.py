@@ -13,6 +13,7 @@ from ascot.cann.folder.prototype import chip_name
 _FILES = ("CMakeLists.txt", "op_host/CMakeLists.txt", "op_kernel/CMakeLists.txt")
 # A repository may keep its operators' kernel options in this one file instead.
 _SHARED_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
+_MODES = ("HIGH_PERFORMANCE", "HIGH_PRECISION")
 _FALSE = ("false", "off", "0")
 
 
@@ -21,6 +22,8 @@ class KernelSettings:
     source: str | None = None
     auto_sync: bool = True
     defines: tuple[tuple[str, str], ...] = ()
+    # The macro that CANN defines for the kernel's IMPL_MODE.
+    mode: str = _MODES[0]
 
 
 def tiling_directory(folder: Path, chip: str) -> str | None:
@@ -41,6 +44,7 @@ def kernel_settings(folder: Path, operator: str, chip: str) -> KernelSettings:
             next(iter(call.get("KERNEL_SRC", ())), None),
             "".join(call.get("AUTO_SYNC", ())).lower() not in _FALSE,
             _defines(call.get("OPTIONS", [])),
+            _mode("".join(call.get("IMPL_MODE", ()))),
         )
     return _shared_settings(folder, operator, chip)
 
@@ -57,8 +61,13 @@ def _shared_settings(folder: Path, operator: str, chip: str) -> KernelSettings:
                     None,
                     bool(sync.get(chip, True) if isinstance(sync, dict) else sync),
                     _defines(options.get(chip, []) if isinstance(options, dict) else options),
+                    _mode(str(entry.get("impl_mode", ""))),
                 )
     return KernelSettings()
+
+
+def _mode(text: str) -> str:
+    return _MODES[text.lower().startswith("high_precision")]
 
 
 def _defines(options: list[str]) -> tuple[tuple[str, str], ...]:

@@ -55,9 +55,8 @@ class KernelSource:
         self._entry = self._entry_file(root, family, path)
         self.files, path = kernel_files(self._entry, folder, path)
         self.text = "\n".join(map(code_of, self.files))
-        self._options = replace(
-            options, include_dirs=path, defines=dict(self._settings.defines) | {**options.defines}
-        )
+        defines = {self._settings.mode: "1", **dict(self._settings.defines), **options.defines}
+        self._options = replace(options, include_dirs=path, defines=defines)
         self._builds: dict[tuple[Signature, int], Kernel | CompileError] = {}
 
     def _entry_file(self, root: Path, family: str, path: list[Path]) -> Path:

@@ -62,6 +62,8 @@ def run_plan(
         pointers += [shapes] * bool(reporting)
         pointers += [np.full(own_bytes, stale_byte, np.uint8), _padded(plan.data)]
         arguments = _arguments(kernel, pointers)
+        # Kernels store whole blocks there, padding and all. The tiling data comes after it.
+        arguments.arrays[-2].is_scratch = True
         arguments.arrays += lists.arrays.values()
         site = str(kernel.source), 0
         launch(kernel.name, kernel.run, arguments, plan.key, plan.blocks, site, kernel.auto_sync)

@@ -8,7 +8,7 @@ __global__ __aicore__ void report(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_AD
   auto* out = reinterpret_cast<DTYPE_Y*>(y);
   out[0] = kFlag * kWidth;
   out[1] = sizeof(T);
-  out[2] = kChipMark + FROM_CMAKE;
+  out[2] = kChipMark + FROM_CMAKE * HIGH_PERFORMANCE;
   out[3] = data.pairs[1].high;
   if (kWidth == 3) {
     // Only auto-sync would order these two.
