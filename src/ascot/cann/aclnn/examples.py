@@ -13,7 +13,7 @@ from ascot.cann.aclnn import declarations
 from ascot.cann.folder import Folder, Unsupported
 from ascot.cann.folder.calls import signatures_for
 from ascot.cann.folder.discover import code_of, cpp_files
-from ascot.cann.folder.sources import chip_directories, includes_of
+from ascot.cann.folder.sources import chip_directories, includes_of, reached_from
 from ascot.cann.program.build import compile_file, link_program
 from ascot.sim.soc import find_soc
 
@@ -74,7 +74,11 @@ def build_example(folder: Folder, example: Path, family: str) -> Path:
         options = replace(options, prelude=_ACLNN_PRELUDE)
         objects += [compile_source(file, options).object for file in written]
         objects.append(compile_source(_L0OP_SOURCE, Options()).object)
-    if missing := _undefined(objects):
+    missing = _undefined(objects)
+    if helpers := _helpers(missing, written, options.include_dirs):
+        objects += [compile_source(file, options).object for file in helpers]
+        missing = _undefined(objects)
+    if missing:
         source = cached_text("missing.cpp", "".join(_missing_definitions(missing, texts)))
         objects.append(compile_source(source, Options()).object)
     return link_program(objects, architecture)
@@ -109,13 +113,30 @@ def _install_headers(generated: dict[str, str], own: Sequence[Path], wanted: Seq
 
 
 def _undefined(objects: Sequence[Path]) -> list[str]:
-    """Return the aclnn and l0op functions that the objects call and do not define."""
+    """Return the aclnn, l0op and op functions that the objects call and do not define."""
     listed = subprocess.run(
         ["nm", "-P", "-g", *objects], capture_output=True, text=True, check=True
     )
-    symbols = re.findall(r"^(_?(?:aclnn|_ZN4l0op)\w+) (\w)", listed.stdout, re.MULTILINE)
+    symbols = re.findall(r"^(_?(?:aclnn|_ZN4l0op|_ZN2op)\w+) (\w)", listed.stdout, re.MULTILINE)
     defined = {name for name, kind in symbols if kind != "U"}
     return sorted({name for name, _ in symbols} - defined)
+
+
+def _cpp_name(symbol: str) -> str:
+    name = symbol.lstrip("_")
+    mangled = re.match(r"ZN\d(l0op|op)(\d+)(\w+)", name)
+    return f"{mangled[1]}::{mangled[3][: int(mangled[2])]}" if mangled else name
+
+
+def _helpers(missing: Sequence[str], written: Sequence[Path], path: Sequence[Path]) -> list[Path]:
+    """Return the sources of the helpers in namespace op that the repository's operators share."""
+    names = [name[4:] for name in map(_cpp_name, missing) if name.startswith("op::")]
+    beside = (each.with_suffix(".cpp") for each in (reached_from(written, path) if names else ()))
+    return [
+        file
+        for file in beside
+        if file not in written and file.is_file() and any(name in code_of(file) for name in names)
+    ]
 
 
 def _missing_definitions(symbols: Sequence[str], generated: dict[str, str]) -> Iterator[str]:
@@ -123,13 +144,11 @@ def _missing_definitions(symbols: Sequence[str], generated: dict[str, str]) -> I
     yield '#define ASCOT_ACLNN extern "C" __attribute__((weak))\n#include "aclnn/two_phase.h"\n'
     # A finding names the first line on the stack that is not in ascot's own files.
     yield f"#line 1 {json.dumps(str(_L0OP_SOURCE), ensure_ascii=False)}\n"
-    names = {symbol: symbol.lstrip("_") for symbol in symbols}
+    names = {symbol: _cpp_name(symbol) for symbol in symbols}
     declared = {f for f in generated if f in names.values()}
     yield from (generated[function].removeprefix("#pragma once") for function in sorted(declared))
     for index, (symbol, name) in enumerate(names.items()):
         if re.sub("(Tensor)?GetWorkspaceSize$", "", name) in declared:
             continue
-        if mangled := re.match(r"ZN4l0op(\d+)(\w+)", name):
-            name = f"l0op::{mangled[2][: int(mangled[1])]}"
         yield f'void Missing{index}() asm("{symbol}");\n'
         yield f'void Missing{index}() {{ ascot::Host("aclnnNotModelled", "CANN\'s {name}"); }}\n'

@@ -5,6 +5,7 @@
 #include "aclnn_kernels/contiguous.h"
 #include "opdev/aicpu/aicpu_task.h"
 #include "opdev/op_dfx.h"
+#include "shared/wider.h"
 
 using namespace op;
 
@@ -44,7 +45,7 @@ aclnnStatus aclnnBlendGetWorkspaceSize(const aclTensor* self, const aclTensor* o
   OP_CHECK_BROADCAST_AND_INFER_SHAPE(self, other, shape, return ACLNN_ERR_PARAM_INVALID);
   auto owner = CREATE_EXECUTOR();
   aclOpExecutor* executor = owner.get();
-  const DataType dtype = PromoteType(self->GetDataType(), other->GetDataType());
+  const DataType dtype = Wider(self, other);
   const aclIntArray* sizes =
       executor->AllocIntArray(ToShapeVector(shape).data(), shape.GetDimNum());
   auto prepared = [&](const aclTensor* x) {

@@ -1,0 +1,5 @@
+#include "wider.h"
+
+op::DataType op::Wider(const aclTensor* a, const aclTensor* b) {
+  return PromoteType(a->GetDataType(), b->GetDataType());
+}
