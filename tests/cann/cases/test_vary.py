@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from ascot.base.dtypes import BFLOAT16, FLOAT16, FLOAT32
-from ascot.cann.cases.case import FolderCase, Typing
+from ascot.cann.cases.case import FolderCase, Typing, own_case
 from ascot.cann.cases.roles import Roles
 from ascot.cann.cases.sample import Operand, Sample, Span
 from ascot.cann.cases.sizes import Sizes
 from ascot.cann.cases.smaller import smaller_twins
 from ascot.cann.cases.values import draw_inputs, prefill
 from ascot.cann.cases.vary import variations
+from ascot.cann.folder import Refused
 
 
 def operands(tensors):
@@ -153,3 +154,12 @@ def test_a_twin_keeps_the_positions_that_its_row_names():
     (twin,) = smaller_twins([row], roles(constants=["start"]))
     assert 300_000 < twin.input_shapes["x"][0][0] <= 600_000
     assert twin.inputs["start"][0].values.tolist() == [300_000]
+
+
+def test_a_table_may_name_any_dtype_for_a_constant_but_not_for_data():
+    row = row_of({"x": (8,), "axis": Operand((1,), FLOAT32, values=np.array([0.0]))}, {})
+    typing = Typing(0, {"x": FLOAT32, "axis": np.dtype(np.int32)}, {"x": "ND", "axis": "ND"})
+    case = own_case(row, [typing], ["axis"])
+    assert draw_inputs(case, roles(constants=["axis"]))["axis"][0].dtype == np.int32
+    with pytest.raises(Refused, match="axis is float32"):
+        own_case(row, [typing])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -132,7 +132,17 @@ def nearest(choices: Sequence[Typing], sample: Sample) -> Typing:
     return max(choices, key=likeness)
 
 
-def own_case(sample: Sample, choices: Sequence[Typing]) -> FolderCase:
-    """The sample as it is. Raises Refused if the definition does not list its dtypes."""
-    dtypes = {name: group[0].dtype for name, group in sample.tensors.items() if group}
+def own_case(
+    sample: Sample, choices: Sequence[Typing], constants: Collection[str] = ()
+) -> FolderCase:
+    """The sample as it is. Raises Refused if the definition does not list its dtypes.
+
+    A table gives the values of `constants` as attributes, and may name any dtype for them.
+    """
+    dtypes = {
+        name: group[0].dtype
+        for name, group in sample.tensors.items()
+        if group
+        if name not in constants or any(each.dtypes[name] == group[0].dtype for each in choices)
+    }
     return FolderCase(sample, nearest(with_dtypes(choices, dtypes), sample), sample.input_shapes)

@@ -135,7 +135,8 @@ class Chooser:
         cases = []
         for sample in samples:
             try:
-                cases.append(own_case(asked.with_given(sample, self.given), self._choices))
+                given = asked.with_given(sample, self.given)
+                cases.append(own_case(given, self._choices, self._bench.roles.constants))
             except Refused as refusal:
                 self._outcome.note(f"A known call is left out: {refusal}.")
         return cases

@@ -27,7 +27,6 @@ inline uint8_t* GetSysWorkSpacePtr() {
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkspaceForce(uint8_t*) {}
 
-
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 constexpr uint32_t Ceil(uint32_t a, uint32_t b, ASCOT_SITE) {
@@ -39,7 +38,10 @@ constexpr uint32_t ConstCeil(uint32_t a, uint32_t b, ASCOT_SITE) { return Ceil(a
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b, ASCOT_SITE) { return Ceil(a, b, site) * b; }
 constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / b : 0; }
 
-inline float ToFloat(bfloat16_t value) { return value; }
+template <class T>
+float ToFloat(const T& value) {
+  return value;
+}
 inline bfloat16_t ToBfloat16(float value) { return value; }
 inline float Cast(bfloat16_t value) { return value; }
 inline bfloat16_t Cast(float value) { return value; }
