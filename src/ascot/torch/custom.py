@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
-from torch.library import CustomOpDef, custom_op
+from torch.library import custom_op
 
 from ascot.base.arrays import as_tensor, view_tensor
 from ascot.base.dtypes import DType
@@ -16,6 +16,8 @@ from ascot.catalog.registry import get_operator
 from ascot.runtime.operator import Operator
 
 if TYPE_CHECKING:
+    from torch.library import CustomOpDef  # type: ignore[attr-defined]
+
     from ascot.catalog.folder import FolderOperator
     from ascot.torch.callees import Callee
 
@@ -23,14 +25,14 @@ NAMESPACE = "ascot_ops"
 
 # A layer may ask for its op each time that it is built. Each key has the operator's id, so the
 # value keeps the operator alive.
-_made: dict[tuple[object, ...], tuple[CustomOpDef, object]] = {}
+_made: dict[tuple[object, ...], tuple["CustomOpDef", object]] = {}
 _names: set[str] = set()
 
 
 def operator(
     op: "str | os.PathLike[str] | Operator | FolderOperator",
     backward: Callable[..., Any] | None = None,
-) -> CustomOpDef:
+) -> "CustomOpDef":
     """Return a PyTorch op that runs an operator's kernel on the simulator.
 
     `op` is an operator, or a name or path as for `ascot.get_operator`. The op takes the inputs and
@@ -82,7 +84,7 @@ class _Op:
         self._name, self._inputs, self._callee = name, inputs, callee
         self._parameters, self._defaults = list(callee.types), callee.defaults
 
-    def register(self, backward: Callable[..., Any] | None) -> CustomOpDef:
+    def register(self, backward: Callable[..., Any] | None) -> "CustomOpDef":
         schema = _schema(self._callee)
         op = custom_op(_free_name(self._name), self._run, mutates_args=(), schema=schema)
         op.register_fake(self._fake)
