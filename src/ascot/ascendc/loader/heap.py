@@ -54,7 +54,7 @@ class Allocation:
 
 def bytes_at(address: int, size: int) -> Array:
     """Return memory of this process as an array."""
-    return np.frombuffer((ctypes.c_uint8 * size).from_address(address), np.uint8)
+    return np.frombuffer(memoryview((ctypes.c_uint8 * size).from_address(address)), np.uint8)
 
 
 class Heap:
