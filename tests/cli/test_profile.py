@@ -55,6 +55,19 @@ def script(tmp_path):
     return path
 
 
+def test_the_report_names_a_line_that_loses_time_to_bank_conflicts(script):
+    script.write_text(SCRIPT.replace("64 * repeats * (1 + asc.get_block_idx())", "64, 6, 16, 1"))
+    (line,) = [
+        each for each in report(f"{script} -- 1")["launches"][0]["lines"] if each["conflict"]
+    ]
+    assert (line["line"], line["conflict"], line["conflict_cycles"]) == (
+        9,
+        "write-write",
+        2 * 6 * 7,
+    )
+    assert "write-write: make the destination's block stride odd" in invoke(f"{script} -- 1").stdout
+
+
 def test_an_operators_cycles_are_its_launchs():
     with sim.Device("Ascend910B4", cores=3) as device:
         ascot.sign(np.ones((100, 1000), "bfloat16"), backend="sim")
@@ -62,7 +75,8 @@ def test_an_operators_cycles_are_its_launchs():
     assert found["cycles"] == device.launches[0].cycles
     assert found["microseconds"] == pytest.approx(found["cycles"] / 1500, abs=0.001)
     (launch,) = found["launches"]
-    assert (launch["gm_bytes"], launch["bandwidth_cycles"]) == (400_000, 400)
+    # At 1000 bytes a cycle, where three quarters of the stored bytes count.
+    assert (launch["gm_bytes"], launch["bandwidth_cycles"]) == (400_000, 350)
     # Six instructions at 64 elements a cycle are slower than a load at 16.
     assert (launch["limiting_pipe"], len(launch["cores"])) == ("V", 3)
 
@@ -118,7 +132,7 @@ twice[2]()
     (launch,) = json.loads(profile_source(tmp_path, source, "--json").stdout)["launches"]
     assert launch["balance"] == pytest.approx(1 - 20 / cycles, abs=0.001)
     text = profile_source(tmp_path, source).stdout
-    assert "98%, on 2 of 48 cores; the average core waits 20 cycles at sync_all" in text
+    assert "98%, on 2 of 48 cores; the average core waits 20 cycles for other cores" in text
 
 
 def test_a_script_cannot_move_the_files_or_spoil_the_json(tmp_path):
@@ -176,7 +190,8 @@ def test_cpp_lines(tmp_path, monkeypatch):
     (launch,) = json.loads(in_a_process("examples/find_race.py", "--json").stdout)["launches"]
     (add,) = [line for line in launch["lines"] if line["pipe"] == "V"]
     assert add["file"].endswith("add.cpp") and add["source"] == "Add(z, x, y, TILE);"
-    assert add["cycles"] == add["instructions"] * (22 + 2)
+    # Its two sources start in one group of banks, so each of the two repeats takes two cycles.
+    assert add["cycles"] == add["instructions"] * (22 + 2 * 2)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ FAST = with_variant(SPEC, "fast")
 DTYPES = leading_dtypes(FAST, "ascend910b")
 WIDTHS = ["int8", "bfloat16", "float32", "int64"]
 # Room for tiles of 256 lanes.
-SMALL_UB = 12_288
+SMALL_UB = 13_312
 
 
 def any_bits(count, dtype, seed):

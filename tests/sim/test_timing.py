@@ -8,6 +8,7 @@ import pytest
 from helpers.kernels import VECIN, Event, fence, gm, order, queue, ub
 
 from ascot import asc, sim
+from ascot.tools.profile.summary import Summary
 
 PUBLISHED = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "timing_model.py"))
 # 8 KB is 2048 float32, or 32 repeats.
@@ -193,8 +194,10 @@ def test_loads_and_stores_are_slowed_by_the_same_factor():
             asc.data_copy(gm(x + 4 * core * TILE), ub(TILE), TILE)
 
     cores = launch(kernel, 30).cores
-    assert cores[-1].cycles == round(VECTOR + 8192 / 86 * (20 * 32 + 10 * 86) / CHIP + LATENCY)
-    assert cores[0].cycles == round(LOAD + 8192 / 86 * ((20 * 32 + 10 * 86) / CHIP - 1))
+    assert cores[-1].cycles == round(
+        VECTOR + 8192 / 86 * (20 * 32 + 10 * 86 * 0.75) / CHIP + LATENCY
+    )
+    assert cores[0].cycles == round(LOAD + 8192 / 86 * ((20 * 32 + 10 * 86 * 0.75) / CHIP - 1))
 
 
 def test_an_idle_core_takes_no_bandwidth():
@@ -257,5 +260,87 @@ def test_a_failed_launch_has_the_time_of_what_ran():
 
 @pytest.mark.parametrize("row", PUBLISHED["ADDS"], ids=lambda row: f"{row.soc} {row.title}")
 def test_huaweis_add_timings_are_reproduced_within_a_fifth(row):
-    modelled, *_ = PUBLISHED["add_microseconds"](row, 2 if row.scalar else 6)
+    modelled, vector, *_ = PUBLISHED["add_microseconds"](row, 2 if row.scalar else 6)
     assert modelled == pytest.approx(row.microseconds, rel=0.2)
+    if not row.scalar:
+        assert vector == pytest.approx(row.busy[0], rel=0.15)
+
+
+@pytest.mark.parametrize("title", PUBLISHED["BANKS"])
+def test_huaweis_bank_conflicts_are_reproduced_within_a_tenth(title):
+    *layout, published = PUBLISHED["BANKS"][title]
+    assert PUBLISHED["bank_ticks"](*layout) == pytest.approx(published, rel=0.1)
+
+
+@pytest.mark.parametrize(("stride", "published"), PUBLISHED["FRACTALS"].items())
+def test_huaweis_change_of_layout_is_reproduced(stride, published):
+    total, vector = PUBLISHED["fractal_microseconds"](stride, 8)
+    assert total == pytest.approx(published[0], rel=0.2)
+    assert vector == pytest.approx(published[1], rel=0.15)
+
+
+def fill(stride):
+    return lambda x: asc.duplicate(ub(8192), 0, 64, 4, stride, 1)
+
+
+def transpose_rows(pitch):
+    def kernel(x):
+        src, dst = ub(8192, 0, asc.half), ub(256, 65536, asc.half)
+        rows, columns = [src[pitch * i :] for i in range(16)], [dst[16 * i :] for i in range(16)]
+        asc.trans_data_to_5hd(columns, rows, asc.TransDataTo5HDParams())
+
+    return kernel
+
+
+@pytest.mark.parametrize(
+    ("kernel", "soc", "cycles", "kind"),
+    [
+        (fill(17), "910b", 4, ""),
+        (fill(8), "910b", 4 * 4, "write-write"),
+        (fill(16), "910b", 4 * 8, "write-write"),
+        (fill(2), "910b", 4, ""),
+        (fill(2), "950", 4 * 2, "write-write"),
+        (
+            lambda x: asc.mul(ub(TILE, 65536), ub(TILE), ub(TILE, 8192), TILE),
+            "910b",
+            64,
+            "read-read",
+        ),
+        (lambda x: asc.mul(ub(TILE, 65536), ub(TILE), ub(TILE, 8448), TILE), "910b", 32, ""),
+        (lambda x: asc.div(ub(TILE, 65536), ub(TILE), ub(TILE, 8192), TILE), "910b", 64, ""),
+        (lambda x: asc.mul(ub(TILE, 65536), ub(TILE), ub(TILE, 8448), TILE), "950", 64, ""),
+        (transpose_rows(256), "910b", 16, "read-read"),
+        (transpose_rows(272), "910b", 2, ""),
+    ],
+)
+def test_a_line_is_charged_for_the_conflicts_that_it_could_avoid(kernel, soc, cycles, kind):
+    summary = Summary(launch(kernel, soc=soc))
+    assert summary.cycles == 22 + cycles
+    assert [line.conflict for line in summary.conflicted_lines] == [kind] * bool(kind)
+
+
+def test_a_flag_holds_up_only_the_core_that_waits_for_it():
+    def kernel(x):
+        core, flags = asc.get_block_idx(), gm(x.reinterpret_cast(asc.int32))
+        if core == 0:
+            spin(478)
+            asc.ib_set(flags, ub(8, 0, asc.int32), 0, 0)
+        elif core == 1:
+            asc.ib_wait(flags, ub(8, 0, asc.int32), 0, 0)
+        spin()
+
+    with sim.Device():
+        cores = asc.jit(kernel)[3](np.zeros(64, np.float32)).cores
+    assert [core.cycles - VECTOR for core in cores] == [500, 500 + 2 * LATENCY, 0]
+
+
+def test_a_cross_core_flag_follows_its_own_pipe():
+    def kernel(x):
+        if asc.get_block_idx() == 0:
+            load(x)
+            spin(450)
+            spin(428)
+        asc.cross_core_set_flag(0, 0, asc.PipeID.PIPE_MTE2)
+        asc.cross_core_wait_flag(0)
+
+    assert [core.cycles for core in launch(kernel, 2).cores] == [922, LOAD + 2 * LATENCY]

@@ -7,6 +7,7 @@ from rich.table import Table
 
 from ascot.cli.common import new_table, show, show_json
 from ascot.sim import Launch
+from ascot.sim.timing.banks import ADVICE
 from ascot.tools.profile.summary import Summary
 from ascot.tools.profile.timeline import PIPE_TITLES, write_trace
 
@@ -87,6 +88,10 @@ def _show_summary(summary: Summary, title: str) -> None:
         "",
         _line_table(summary),
     )
+    if summary.conflicted_lines:
+        show("", _conflict_table(summary))
+        kinds = dict.fromkeys(line.conflict for line in summary.conflicted_lines[:_ROWS_SHOWN])
+        show(*(f"{kind}: {ADVICE[kind]}" for kind in kinds))
 
 
 def _describe_balance(summary: Summary) -> str:
@@ -96,7 +101,7 @@ def _describe_balance(summary: Summary) -> str:
     if first < summary.cycles:
         parts.append(f"the first ends at cycle {first:,}, and core {summary.last_core} is last")
     if waited := round(summary.barrier_cycles / len(cores)):
-        parts.append(f"the average core waits {waited:,} cycles at sync_all")
+        parts.append(f"the average core waits {waited:,} cycles for other cores")
     return "; ".join(parts)
 
 
@@ -120,4 +125,16 @@ def _line_table(summary: Summary) -> Table:
         share = summary.share(line.cycles, len(summary.cores))
         place = f"{Path(line.site[0]).name}:{line.site[1]}"
         table.add_row(f"{share:.1%}", line.pipe.name, f"{line.instructions:,}", place, line.source)
+    return table
+
+
+def _conflict_table(summary: Summary) -> Table:
+    table = new_table("lost", "of the line", "kind", "bank conflicts in UB", "")
+    table.columns[0].justify = table.columns[1].justify = "right"
+    table.columns[-1].max_width = _SOURCE_COLUMNS
+    for line in summary.conflicted_lines[:_ROWS_SHOWN]:
+        share = summary.share(line.conflict_cycles, len(summary.cores))
+        place = f"{Path(line.site[0]).name}:{line.site[1]}"
+        own = line.conflict_cycles / line.cycles
+        table.add_row(f"{share:.1%}", f"{own:.0%}", line.conflict, place, line.source)
     return table

@@ -44,6 +44,19 @@ def test_a_forgotten_counter_mode_turns_a_later_mask_into_a_count(between, fille
     assert in_ub(compute, np.zeros(256, np.float32))[0].sum() == filled_lanes
 
 
+@pytest.mark.parametrize(
+    ("dtype", "other", "expected"),
+    [(asc.int32, 0, []), (asc.int32, 8, ["uninitialized"]), (asc.float32, 0, ["uninitialized"])],
+)
+def test_only_an_integer_less_itself_is_known_without_being_written(dtype, other, expected):
+    def kernel():
+        fresh = ub(16, 0, dtype)
+        asc.sub(fresh, fresh, fresh[other:], 8)
+        fresh.get_value(0)
+
+    assert kinds(kernel) == expected
+
+
 def as_(dtype, tensor):
     return tensor.reinterpret_cast(dtype)
 

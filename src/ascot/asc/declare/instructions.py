@@ -10,6 +10,7 @@ from ascot.asc.declare.forms import Form
 from ascot.asc.declare.parameters import REQUIRED
 from ascot.asc.registry import ENTRIES, DtypesByChip, Entry
 from ascot.sim.core import Core
+from ascot.sim.pipes import Footprint
 from ascot.sim.soc import Architecture
 from ascot.sim.timing.costs import VECTOR_START_CYCLES
 
@@ -41,11 +42,16 @@ class Instruction(Entry):
     cost: Cost | None
     table: str
 
-    def issue(self, core: Core, repeats: float, width: int = 0, conflict_cycles: float = 0) -> None:
-        """Start the instruction on the vector pipe, for `repeats` of `width` lanes each."""
+    def issue(self, core: Core, repeats: float, width: int = 0, footprint: Footprint = ()) -> None:
+        """Start the instruction on the vector pipe, for `repeats` of `width` lanes each.
+
+        With a `footprint`, its time includes the conflicts in UB's banks.
+        """
         each_repeat, each_lane = self.cost or (1, 0)
         cycles = VECTOR_START_CYCLES + repeats * (each_repeat + width * each_lane)
-        core.issue_vector(self.name, cycles, conflict_cycles)
+        grid = core.grid
+        number = footprint and (grid.footprints.get(footprint) or grid.add_footprint(footprint))
+        core.issue_vector(self.name, cycles, number or 0)
 
     def require_chip(self, core: Core) -> None:
         """Fail if this chip has the instruction for no dtype at all."""

@@ -21,7 +21,7 @@ from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
 from ascot.sim.memory import NEVER_WRITTEN
-from ascot.sim.pipes import ALL_PIPES, SYNC_ALL, S
+from ascot.sim.pipes import ALL_PIPES, ARRIVAL, SYNC_ALL, S
 from ascot.sim.soc import ARCH_310P, ARCH_950, BLOCK_BYTES
 
 _WORDS_PER_SLOT = BLOCK_BYTES // 4
@@ -34,6 +34,7 @@ class _Meeting:
     """The blocks that have reached one point, and all that they had done by then."""
 
     members: range
+    number: int  # in the journal
     arrived: set[int] = field(default_factory=set)
     clock: GridClock = field(default_factory=GridClock)
 
@@ -47,13 +48,29 @@ def _turn(core: Core, *key: object) -> int:
 
 
 def _meeting(core: Core, members: range, *key: object) -> _Meeting:
-    meeting: _Meeting = core.grid.meetings.setdefault((members, *key), _Meeting(members))
+    grid = core.grid
+    if (members, *key) not in grid.meetings:
+        grid.meetings[members, *key] = _Meeting(members, next(grid.meeting_numbers))
+    meeting: _Meeting = grid.meetings[members, *key]
     return meeting
 
 
-def _arrive(core: Core, meeting: _Meeting, pipe: int = S) -> None:
+def _arrive(core: Core, meeting: _Meeting, pipe: int = S) -> _Meeting:
     meeting.clock.merge(core.release(pipe))
     meeting.arrived.add(core.index)
+    core.issue(S, ARRIVAL, meeting.number, pipe)
+    return meeting
+
+
+def _leave_word(core: Core) -> _Meeting:
+    """Return a meeting that only this core has to arrive at, and has."""
+    members = range(core.index, core.index + 1)
+    return _arrive(core, _Meeting(members, next(core.grid.meeting_numbers)))
+
+
+def _go_on_from(core: Core, name: str, meeting: _Meeting, pipe: int = S) -> None:
+    core.acquire(pipe, meeting.clock)
+    core.issue(S, name, meeting.number, 0)
 
 
 def _never(core: Core, name: str, absent: int, fix: str) -> NoReturn:
@@ -75,7 +92,7 @@ def _await_all(core: Core, name: str, meeting: _Meeting, pipe: int = S) -> None:
     if not core.wait_until(lambda: len(arrived) >= len(members)):
         fix = "make every core pass here equally often, those with no work included."
         _never(core, name, next(block for block in members if block not in arrived), fix)
-    core.acquire(pipe, meeting.clock)
+    _go_on_from(core, name, meeting, pipe)
 
 
 def _workspaces(
@@ -91,7 +108,7 @@ def _workspaces(
     assert isinstance(gm, GlobalTensor)
     gm._check(0, name)
     core.drain(ALL_PIPES)
-    core.issue(S, name if name != SYNC_ALL else "sync_all's workspace", 0, 1)
+    core.issue(S, name, 0, 1)
     size = ub_slots * BLOCK_BYTES
     Operand(core, local, (size, size, None, None), True).store(0, NEVER_WRITTEN)
     core.drain(ALL_PIPES)
@@ -133,8 +150,6 @@ def sync_all(
         message = f"The {core.soc.family} has no hardware {api(SYNC_ALL)}."
         core.fail("unsupported", message, "give it a workspace in GM and one in UB.")
     core.drain(ALL_PIPES)
-    if len(members) == blocks:
-        core.issue(S, SYNC_ALL, 1, 1)
     meeting = _meeting(core, members, SYNC_ALL)
     _arrive(core, meeting)
     if len(meeting.arrived) == len(members):
@@ -163,8 +178,9 @@ def _hand_over(
         )
         core.fail("deadlock", message, f"zero {api('gm_workspace')} first, and pair the calls.")
     key, meetings = ("slot", flag.ctypes.data), core.grid.meetings
-    core.acquire(S, meetings.get(key) or GridClock())
-    flag[0], meetings[key] = 1 - expected, core.release(S)
+    if key in meetings:
+        _go_on_from(core, name, meetings[key])
+    flag[0], meetings[key] = 1 - expected, _leave_word(core)
 
 
 @handwritten("IBSet")
@@ -216,9 +232,9 @@ def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: L
         slots[...] = 0
 
 
-def _batons(core: Core) -> list[GridClock]:
-    """Return a clock for each turn that has ended. Block b of n has turns b, b + n and so on."""
-    batons: list[GridClock] = core.grid.meetings.setdefault("relay", [])
+def _batons(core: Core) -> list[_Meeting]:
+    """Return a meeting for each turn that has ended. Block b of n has turns b, b + n and so on."""
+    batons: list[_Meeting] = core.grid.meetings.setdefault("relay", [])
     return batons
 
 
@@ -239,7 +255,7 @@ def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> Non
         fix = f"call {api('notify_next_block')} once after each wait, on every core."
         _never(core, "wait_pre_block", len(batons) % core.grid.launch.blocks, fix)
     if batons:
-        core.acquire(S, batons[-1])
+        _go_on_from(core, "wait_pre_block", batons[-1])
 
 
 @handwritten("NotifyNextBlock")
@@ -253,7 +269,7 @@ def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> 
     slots[core.index] = core.registers["relay"]
     if core.index == len(slots) - 1:
         slots[...] = 0
-    _batons(core).append(core.release(S))
+    _batons(core).append(_leave_word(core))
 
 
 def _group(core: Core, mode: int) -> range:

@@ -157,7 +157,10 @@ class GlobalTensor(_machine.GlobalTensor):
     def set_l2_cache_hint(
         self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: CacheRwMode = CacheRwMode.RW
     ) -> None:
-        """Say whether copies should pass through the L2 cache. It changes no result."""
+        """Say whether copies should pass through the L2 cache. It changes only modelled time."""
+        array = self.get_phy_addr().array
+        if array and mode == CacheMode.CACHE_MODE_DISABLE and rw_mode != CacheRwMode.WRITE:
+            current().grid.uncached_sizes[array.label] = array.data.size
 
     def __repr__(self) -> str:
         if self._dtype is None:

@@ -763,10 +763,10 @@ def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: Num
 def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: Number, sel_mode: SelMode, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
     "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
 @overload
-def select(dst: LocalTensor, sel_mask: LocalTensor, src0: Number, src1: LocalTensor, sel_mode: SelMode, count: int, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
+def select(dst: LocalTensor, sel_mask: LocalTensor, src0: Number, src1: LocalTensor, sel_mode: SelMode, count: int, config: BinaryConfig = BinaryConfig()) -> None:
     "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
 @overload
-def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor, sel_mode: SelMode, config: BinaryConfig, count: int, is_set_mask: bool = True) -> None:
+def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor, sel_mode: SelMode, config: BinaryConfig, count: int) -> None:
     "dst = src0 where the lane's bit of `sel_mask` is 1, else `src1`, a tensor or a scalar."
 @overload
 def select(dst: LocalTensor, sel_mask: LocalTensor, src0: Number, src1: LocalTensor, sel_mode: SelMode, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True, config: BinaryConfig = BinaryConfig()) -> None:
@@ -845,10 +845,10 @@ def sqrt(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_t
 
 @overload
 def sub(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:
-    'dst = src0 - src1.'
+    'dst = src0 - src1. An integer less itself is 0, even if it was never written.'
 @overload
 def sub(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = True) -> None:
-    'dst = src0 - src1.'
+    'dst = src0 - src1. An integer less itself is 0, even if it was never written.'
 
 @overload
 def sub_relu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True) -> None:

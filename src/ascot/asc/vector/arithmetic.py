@@ -81,9 +81,9 @@ def add(a: Array, b: Array) -> Any:
     return a + b
 
 
-@lanewise("Sub", BINARY, dtypes=_TWO_TENSORS, accumulates=True)
+@lanewise("Sub", BINARY, dtypes=_TWO_TENSORS, accumulates=True, cancels=True)
 def sub(a: Array, b: Array) -> Any:
-    """dst = src0 - src1."""
+    """dst = src0 - src1. An integer less itself is 0, even if it was never written."""
     return a - b
 
 

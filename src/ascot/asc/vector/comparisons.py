@@ -13,6 +13,7 @@ from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import BinaryRepeatParams
 from ascot.asc.registry import ALL, FLOATS, by_chip
 from ascot.asc.vector.elementwise import BINARY_REPEATS, DST, SRC, SRC0, SRC1, UNARY_REPEATS
+from ascot.asc.vector.footprints import footprint
 from ascot.asc.vector.lanes import (
     COUNT,
     COUNT_OR_REGISTER,
@@ -24,7 +25,13 @@ from ascot.asc.vector.lanes import (
 )
 from ascot.asc.vector.operands import Operand
 from ascot.asc.vector.patterns import dense
-from ascot.asc.vector.scalar_operands import CONFIG, BinaryConfig, check_overlaps, read_sides
+from ascot.asc.vector.scalar_operands import (
+    CONFIG,
+    FLEXIBLE,
+    BinaryConfig,
+    check_overlaps,
+    read_sides,
+)
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
@@ -74,6 +81,10 @@ def _relation(core: Core, mode: CMPMODE, a: Array, b: Any) -> Array:
     return _RELATIONS[mode](a, b)
 
 
+def _tensors(sides: tuple[Any, Any]) -> tuple[Any, ...]:
+    return sides if isinstance(sides[1], LocalTensor) else sides[:1]
+
+
 def _compare(
     core: Core,
     call: Instruction,
@@ -95,8 +106,8 @@ def _compare(
     asked, lanes = lanes, _compared_lanes(core, call.api, lanes)
     if not lanes.total:
         return
-    call.issue(core, lanes.repeats)
     sides = src0, src1_scalar if src1 is None else src1
+    call.issue(core, lanes.repeats, 0, () if config else footprint(lanes, None, *_tensors(sides)))
     left, right = inputs = read_sides(core, lanes, sides, config)
     holds, arbitrary = np.zeros((2, lanes.repeats * lanes.width), bool)
     # Only a 950 honours the mask where there is a dst.
@@ -129,7 +140,6 @@ _ONE_REPEAT = Group(
 _RESULT, _RELATION = Bits("dst", "U"), Choice("cmp_mode", CMPMODE)
 _COMPARED = by_chip(f"{FLOATS} int32", FLOATS, f"{ALL} float64")
 _SOURCE_TYPE_FIRST = ["T, U, is_set_mask"]
-FLEXIBLE = ["class D = void, class E = void, is_set_mask, config, T, U"]
 
 compare = instruction(
     "Compare",

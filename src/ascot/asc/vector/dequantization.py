@@ -16,6 +16,7 @@ from ascot.asc.declare import (
     Scalar,
     Struct,
     instruction,
+    per_repeat,
 )
 from ascot.asc.dtypes import float16, float32, int8, uint64
 from ascot.asc.memory.tensors import LocalTensor
@@ -160,7 +161,7 @@ def cast_deq(
 _ADD_DEQ_RELU = Operation(lambda a, b, scale: rectified(scaled_to_half(a + b, scale)))
 
 
-@instruction("AddDeqRelu", *MIXED, dtypes=by_chip("float16/int32"))
+@instruction("AddDeqRelu", *MIXED, dtypes=by_chip("float16/int32"), cycles=per_repeat(7))
 def add_deq_relu(
     core: Core,
     call: Instruction,

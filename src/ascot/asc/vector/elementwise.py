@@ -10,8 +10,9 @@ from ascot.asc.declare import Form, Instruction, Local, Scalar, Struct, instruct
 from ascot.asc.dtypes import DataType
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import BinaryRepeatParams, UnaryRepeatParams
+from ascot.asc.vector.footprints import footprint
 from ascot.asc.vector.lanes import COUNT, COUNT_OR_REGISTER, PLAIN_COUNT, Lanes, repeats
-from ascot.asc.vector.operands import Operand, check_finite, check_overlap, destination
+from ascot.asc.vector.operands import Operand, check_finite, check_overlap, coincide, destination
 from ascot.asc.vector.precision import flushed, flushes_subnormals, settled
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
@@ -55,6 +56,7 @@ class Operation(NamedTuple):
     trace: Callable[..., Array] | None = None
     accumulates: bool = False  # its last source may be what an earlier repeat wrote
     reads_dst: bool = False  # dst's old value is a last source
+    cancels: bool = False  # it gives 0 for an integer and itself, whatever that holds
 
 
 def lanewise(
@@ -64,6 +66,7 @@ def lanewise(
     trace: Callable[..., Array] | None = None,
     accumulates: bool = False,
     reads_dst: bool = False,
+    cancels: bool = False,
     last: Callable[[Core, DataType], Any] | None = None,
     **declaration: Any,
 ) -> Callable[[Callable[..., Any]], Callable[..., None]]:
@@ -73,7 +76,7 @@ def lanewise(
     """
 
     def declare(compute: Callable[..., Any]) -> Callable[..., None]:
-        plain = Operation(compute, trace, accumulates, reads_dst)
+        plain = Operation(compute, trace, accumulates, reads_dst, cancels)
         flushing = plain._replace(compute=lambda *xs: flushed(compute(*map(flushed, xs))))
 
         def meaning(
@@ -113,7 +116,7 @@ def apply(
     """Run `operation` over `lanes`."""
     if not lanes.total:
         return
-    call.issue(core, lanes.repeats, lanes.width)
+    call.issue(core, lanes.repeats, lanes.width, footprint(lanes, dst, *sources))
     inputs = [
         Operand(core, source, lanes.pattern(number, source.dtype.size))
         for number, source in enumerate(sources, 1)
@@ -141,7 +144,9 @@ def _run(
     result_marks: Any = 0
     if any(map(_IS_STALE, inputs)):
         marks = [operand.marks for operand in inputs]
-        if operation.trace:
+        if operation.cancels and values[0].dtype.kind in "iu" and coincide(*inputs):
+            result_marks = 0
+        elif operation.trace:
             result_marks = operation.trace(*marks, *values, *scalars)
         else:
             result_marks = np.logical_or.reduce([lane_marks != 0 for lane_marks in marks])

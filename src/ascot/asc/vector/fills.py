@@ -8,6 +8,7 @@ from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.params import UINT8, UINT16, BrcbRepeatParams, CopyRepeatParams, checked
 from ascot.asc.registry import ALL, FLOATS, WORDS, by_chip
 from ascot.asc.vector.elementwise import DST, SRC, Operation, apply
+from ascot.asc.vector.footprints import footprint
 from ascot.asc.vector.lanes import (
     BLOCKS_PER_REPEAT,
     COUNT,
@@ -66,7 +67,7 @@ def duplicate(
     """Fill the lanes with `scalar`. A 950 also takes a tensor, and uses its first element."""
     if not lanes.total:
         return
-    call.issue(core, lanes.repeats)
+    call.issue(core, lanes.repeats, 0, footprint(lanes, dst))
     marks = 0
     if src is not None:
         element = Operand(core, src, dense(1), False, src.dtype.size)
@@ -141,7 +142,7 @@ def brcb(
         return
     if core.architecture is ARCH_310P:
         core.require_free_ub(core.architecture.select_ub_bytes, call.api)
-    call.issue(core, lanes.repeats)
+    call.issue(core, lanes.repeats, 0, footprint(lanes, dst))
     source = Operand(core, src0, dense(lanes.repeats * BLOCKS_PER_REPEAT))
     output = destination(core, dst, lanes)
     forbid_overlap(core, output, source, "src0")

@@ -30,7 +30,7 @@ from ascot.asc.vector.elementwise import (
 from ascot.asc.vector.lanes import COUNT, PLAIN_COUNT, Lanes
 from ascot.asc.vector.operands import Operand, forbid_overlap
 from ascot.asc.vector.precision import settled
-from ascot.asc.vector.scalar_operands import CONFIG, BinaryConfig, flexibly
+from ascot.asc.vector.scalar_operands import CONFIG, FLEXIBLE_COUNT, BinaryConfig, flexibly
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.soc import ARCH_950
@@ -47,7 +47,6 @@ _FROM_INT64 = "float32/int64 int32/int64"
 _RECTIFIED_CASTS = by_chip(_NARROWED, a950=f"{_NARROWED} {_FROM_INT64}")
 # Three tensors cannot be read in one cycle.
 _THREE_READS = per_repeat(2)
-_DEDUCED_LAST = ["class D = void, class E = void, config, T, U"]
 _AXPY = DST, Local("src", "U"), Scalar("scalar", "U")
 
 
@@ -166,7 +165,7 @@ def mul_cast(a: Array, b: Array, narrow: Convert) -> Any:
 @instruction(
     "MulsCast",
     *(
-        Form(DST, left, right, PLAIN_COUNT, CONFIG, template=_DEDUCED_LAST)
+        Form(DST, left, right, PLAIN_COUNT, CONFIG, template=FLEXIBLE_COUNT)
         for left, right in (
             (Local("src0", "U"), Scalar("src1", "U")),
             (Scalar("src0", "U"), Local("src1", "U")),

@@ -27,8 +27,9 @@ from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor, tensor_at
 from ascot.asc.params import UINT8, UINT12, UINT16, Record, checked
 from ascot.asc.registry import ALL, INT16, WORDS, by_chip, record
 from ascot.asc.vector.elementwise import DST, SRC, SRC0, SRC1
+from ascot.asc.vector.footprints import listed_footprint
 from ascot.asc.vector.operands import Operand, check_overlap, forbid_overlap
-from ascot.asc.vector.patterns import dense, strided
+from ascot.asc.vector.patterns import Pattern, dense, strided
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
@@ -144,14 +145,14 @@ def _stored_addresses(core: Core, tensor: LocalTensor) -> list[int]:
 
 def _rows(
     core: Core, tensors: Sequence[Any], dtype: DataType, high: int, repeats: int, stride: int
-) -> list[tuple[LocalTensor, Any]]:
-    """Return each of the 16 tensors with the elements that it has in every repeat."""
+) -> tuple[list[LocalTensor], Pattern]:
+    """Return the 16 tensors, and the elements that each has in all of the repeats."""
     per_block = BLOCK_BYTES // dtype.size
     mask = (1 << min(per_block, _SIDE)) - 1 << (high * _SIDE if dtype.size == 1 else 0)
     pattern = strided(dtype.size, mask, repeats, 1, stride)
     skipped = stride * per_block if repeats == 1 else 0  # a lone repeat starts one stride along
     found = (t if isinstance(t, LocalTensor) else tensor_at(core, t, dtype) for t in tensors)
-    return [(tensor[skipped:], pattern) for tensor in found]
+    return [tensor[skipped:] for tensor in found], pattern
 
 
 def _columns(rows: list[Array], repeats: int) -> Array:
@@ -196,16 +197,19 @@ def trans_data_to_5hd(
     dst_high, src_high, repeats, dst_stride, src_stride = checked(core, params)
     if not repeats:
         return
-    call.issue(core, repeats)
     if dst is not None:
+        call.issue(core, 0)
         dst_list, src_list = _stored_addresses(core, dst), _stored_addresses(core, src)
-    sources = [
-        Operand(core, *row) for row in _rows(core, src_list, T, src_high, repeats, src_stride)
-    ]
+    read, read_pattern = _rows(core, src_list, T, src_high, repeats, src_stride)
+    written, written_pattern = _rows(core, dst_list, T, dst_high, repeats, dst_stride)
+    call.issue(
+        core, repeats, 0, listed_footprint(repeats, (read, src_stride), (written, dst_stride))
+    )
+    sources = [Operand(core, row, read_pattern) for row in read]
     values = _columns([source.values for source in sources], repeats)
     marks = _columns([source.marks for source in sources], repeats)
-    for index, row in enumerate(_rows(core, dst_list, T, dst_high, repeats, dst_stride)):
-        Operand(core, *row, True).store(values[index], marks[index])
+    for index, row in enumerate(written):
+        Operand(core, row, written_pattern, True).store(values[index], marks[index])
 
 
 _HALVES = Local("dst0"), Local("dst1")

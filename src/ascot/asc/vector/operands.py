@@ -55,6 +55,11 @@ def _same_and_once(a: Pattern, b: Pattern) -> bool:
     return a.offsets is b.offsets and (a.runs is None or a.runs.distinct)
 
 
+def coincide(a: Operand, b: Operand) -> bool:
+    """Whether two operands of one call are plainly the same lanes."""
+    return a.address == b.address and a.pattern.offsets is b.pattern.offsets
+
+
 def forbid_overlap(core: Core, dst: Operand, src: Operand, role: str) -> None:
     """Fail if `dst` and `src` share any byte."""
     if _meet(dst, src) and np.isin(_bytes_by_repeat(dst)[0], _bytes_by_repeat(src)[0]).any():

@@ -17,6 +17,7 @@ from ascot.asc.params import UINT8, UINT16
 from ascot.asc.registry import FLOATS, INT32, WORDS, by_chip
 from ascot.asc.vector.arithmetic import maximum, minimum
 from ascot.asc.vector.elementwise import DST, SRC
+from ascot.asc.vector.footprints import footprint
 from ascot.asc.vector.lanes import LANE_MASK, SET_MASK, Lanes, masked_lanes
 from ascot.asc.vector.operands import Operand, check_finite, check_overlap
 from ascot.asc.vector.patterns import scattered
@@ -73,9 +74,11 @@ def with_index(values: Array, indices: Array) -> Array:
     return np.stack([values, indices.astype(f"u{values.itemsize}").view(values.dtype)], axis=1)
 
 
-def read_source(core: Core, call: Instruction, src: LocalTensor, lanes: Lanes) -> Operand:
-    """Issue a reduction and read its source."""
-    call.issue(core, lanes.repeats)
+def read_source(
+    core: Core, call: Instruction, src: LocalTensor, lanes: Lanes, times: int = 1
+) -> Operand:
+    """Issue a reduction, at so many `times` its usual cost, and read its source."""
+    call.issue(core, lanes.repeats * times, 0, footprint(lanes, None, src) if times == 1 else ())
     return Operand(core, src, lanes.pattern(1, src.dtype.size))
 
 
@@ -97,7 +100,9 @@ def _reduce_groups(
     """Store one result for each `group` neighbouring lanes."""
     if not lanes.total:
         return
-    source, row = read_source(core, call, src, lanes), lanes.width // group
+    # A block of float16 takes as long as a whole repeat does.
+    times = int(WHOLE_REPEAT.each_repeat) if group == BLOCK_BYTES // 2 else 1
+    source, row = read_source(core, call, src, lanes, times), lanes.width // group
     rows = spread(source.values, lanes, group, _neutral(kind, src.dtype.numpy))
     results = tree(core, rows, _COMBINE[kind])
     arbitrary: Any = spread(source.marks, lanes, group).any(axis=1)

@@ -45,6 +45,9 @@ class BinaryConfig:
 
 CONFIG = Struct("config", BinaryConfig, default=BinaryConfig(), template=True)
 _UNARY_STRIDES = 4
+# The template parameters of such forms in calls that have two dtypes.
+FLEXIBLE = ["class D = void, class E = void, is_set_mask, config, T, U"]
+FLEXIBLE_COUNT = ["class D = void, class E = void, config, T, U"]
 _SPELLING = ["class D = void, is_set_mask, config, T"]
 _FLEXIBLE = [
     Form(DST, *operands, extent, CONFIG, template=_SPELLING, chips=[ARCH_950])

@@ -20,12 +20,20 @@ from ascot.asc.enums import SelMode
 from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor, tensor_at
 from ascot.asc.params import BinaryRepeatParams
 from ascot.asc.registry import ALL, FLOATS, by_chip
-from ascot.asc.vector.comparisons import FLEXIBLE, compare_register, unpack
+from ascot.asc.vector.comparisons import compare_register, unpack
 from ascot.asc.vector.elementwise import BINARY_REPEATS, DST, SRC0, SRC1
-from ascot.asc.vector.lanes import COUNT, COUNT_OR_REGISTER, Lanes, masked_lanes, strides_reader
+from ascot.asc.vector.footprints import footprint
+from ascot.asc.vector.lanes import COUNT, PLAIN_COUNT, Lanes, masked_lanes, strides_reader
 from ascot.asc.vector.operands import Operand, destination, forbid_overlap
 from ascot.asc.vector.patterns import dense
-from ascot.asc.vector.scalar_operands import CONFIG, BinaryConfig, check_overlaps, read_sides
+from ascot.asc.vector.scalar_operands import (
+    CONFIG,
+    FLEXIBLE,
+    FLEXIBLE_COUNT,
+    BinaryConfig,
+    check_overlaps,
+    read_sides,
+)
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
 from ascot.sim.findings import api
@@ -60,8 +68,8 @@ def _addressed_bits(core: Core, call: Instruction) -> LocalTensor:
         for extent in (COUNT, BINARY_REPEATS)
     ),
     *(
-        Form(DST, _BITS, *items, template=FLEXIBLE, chips=[ARCH_950])
-        for extent in (COUNT_OR_REGISTER, BINARY_REPEATS)
+        Form(DST, _BITS, *items, template=spelling, chips=[ARCH_950])
+        for extent, spelling in ((PLAIN_COUNT, FLEXIBLE_COUNT), (BINARY_REPEATS, FLEXIBLE))
         for items in (
             (Scalar("src0"), SRC1, _MODE, extent, CONFIG),
             (SRC0, SRC1, _MODE, Struct("config", BinaryConfig, template=True), extent),
@@ -109,7 +117,8 @@ def select(
     else:
         core.require_free_ub(core.architecture.select_ub_bytes, call.api)
 
-    call.issue(core, lanes.repeats)
+    sources = (src0,) if with_scalar else (src0, src1)
+    call.issue(core, lanes.repeats, 0, () if config else footprint(lanes, dst, *sources))
     bits = None if sel_mask is None else Operand(core, sel_mask, dense(-(-bit_count // 8)))
     left, right = inputs = read_sides(core, lanes, (src0, src1), config)
     output = destination(core, dst, lanes)

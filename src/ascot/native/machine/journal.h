@@ -10,8 +10,7 @@
 
 namespace ascot::machine {
 
-// On V, `size` is the cycles and `width` those that bank conflicts add. A copy has `size` bursts
-// of `width` bytes, and S makes `size` accesses.
+// What `size` and `width` mean depends on the pipe. See sim/pipes.py.
 struct Work {
   bool operator==(const Work& other) const {
     return pipe == other.pipe && origin.key() == other.origin.key() && size == other.size &&

@@ -1,5 +1,6 @@
 // Loads from UB into registers.
 #include <cinttypes>
+#include <numeric>
 
 #include "vector_unit.h"
 
@@ -86,7 +87,9 @@ void VectorUnit::Load(const Where& where, LoadDist dist, Operand dst, Register* 
 
 void VectorUnit::LoadBlocks(const Where& where, Operand dst, Place place, uint32_t stride,
                             const Mask& mask) {
-  const Origin origin = Issue(where, Single(2, Port::kLoad), mask);
+  // UB gives one block a cycle from each of its 16 banks.
+  const int in_one_bank = stride ? std::gcd(stride, 16u) / 2 : 1;
+  const Origin origin = Issue(where, Single(std::max(in_one_bank, 2), Port::kLoad), mask);
   const Transfer transfer = BeginTransfer(where, place, kBlockBytes, dst.parts, false, origin);
   Image image{};
   for (int block = 0, at = 0; at < kRegisterBytes; ++block, at += kBlockBytes) {

@@ -1,5 +1,6 @@
 // Stores from registers into UB.
 #include <cinttypes>
+#include <numeric>
 
 #include "vector_unit.h"
 
@@ -100,7 +101,9 @@ void VectorUnit::Store(const Where& where, StoreDist dist, Place place, Operand 
 
 void VectorUnit::StoreBlocks(const Where& where, Place place, Operand src, uint32_t stride,
                              const Mask& mask) {
-  const Origin origin = Issue(where, Single(2, Port::kStore), src, mask);
+  // UB takes one block a cycle into each of its 8 groups of banks.
+  const int in_one_group = std::gcd(stride, 8u);
+  const Origin origin = Issue(where, Single(std::max(in_one_group, 2), Port::kStore), src, mask);
   const Transfer transfer = BeginTransfer(where, place, kBlockBytes, src.parts, true, origin);
   const int width = Width(src.type);
   const Choice choice(mask, width);

@@ -5,7 +5,6 @@ from ascot.base.integers import round_up
 from ascot.kit.moves import copy_in, copy_out, vector_barrier
 from ascot.ops.masked_scatter.fast_count import count_before, count_tile, start_mask_load
 from ascot.ops.masked_scatter.fast_offsets import (
-    FLAGS_AT,
     drop_flags,
     make_flags,
     make_offsets,
@@ -15,6 +14,7 @@ from ascot.ops.masked_scatter.fast_offsets import (
 )
 from ascot.ops.masked_scatter.fast_tiling import (
     BITS_PER_BYTE,
+    FLAGS_AT,
     SHORT_SHIFTS,
     MaskedScatterFastTilingData,
     lane_bytes,
@@ -78,14 +78,15 @@ def masked_scatter_fast(
     pattern_buffer = asc.TBuf(asc.TPosition.VECCALC)
     own_buffer = asc.TBuf(asc.TPosition.VECCALC)
     wide_buffer = asc.TBuf(asc.TPosition.VECCALC)
+    # In this order the two places of the sums lie either side of 64 KB, and so share no bank.
+    pipe.init_buffer(offsets_queue, 2, lanes * asc.uint32.sizeof())
+    pipe.init_buffer(own_buffer, lanes * asc.int16.sizeof())
+    pipe.init_buffer(scan_buffer, scan_words(lanes) * asc.int16.sizeof())
     pipe.init_buffer(mask_queue, 2, tile)
     pipe.init_buffer(both_queue, 2, 2 * tile * x.dtype.sizeof())
-    pipe.init_buffer(offsets_queue, 2, lanes * asc.uint32.sizeof())
     pipe.init_buffer(out_queue, 2, tile * x.dtype.sizeof())
-    pipe.init_buffer(scan_buffer, scan_words(lanes) * asc.int16.sizeof())
     pipe.init_buffer(bit_buffer, lanes // BITS_PER_BYTE)
     pipe.init_buffer(pattern_buffer, SHORT_SHIFTS * pattern_words(lanes) * asc.uint16.sizeof())
-    pipe.init_buffer(own_buffer, lanes * asc.int16.sizeof())
     if x.dtype.sizeof() == 1:
         pipe.init_buffer(wide_buffer, 3 * lanes * asc.float16.sizeof())
     scan = scan_buffer.get(asc.int16)

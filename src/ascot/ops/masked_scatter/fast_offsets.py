@@ -6,16 +6,24 @@ its prefix sum names, and any other its own x. So values are only ever moved, ne
 
 from ascot import asc
 from ascot.kit.moves import vector_barrier
-from ascot.ops.masked_scatter.fast_tiling import INT16_PER_BLOCK, SHORT_SHIFTS, pattern_words
+from ascot.ops.masked_scatter.fast_tiling import (
+    FLAGS_AT,
+    INT16_PER_BLOCK,
+    INT16_PER_REPEAT,
+    SHORT_SHIFTS,
+    pattern_words,
+)
 
-FLAGS_AT = INT16_PER_BLOCK
 ALL_BITS = 0xFFFF
 ONE_IN_EACH_HALF = 0x10001
 
 
 def sums_at(step: int, lanes: int) -> int:
-    """Where a step of the scan leaves its sums. Steps alternate between two places."""
-    return FLAGS_AT + (1 + step % 2) * (lanes + lanes // 2)
+    """Where a step of the scan leaves its sums. Steps alternate between two places.
+
+    The second is an odd number of repeats from the first, from the flags and from the lane numbers.
+    """
+    return FLAGS_AT + (1 + step % 2) * (lanes + lanes // 2) + step % 2 * INT16_PER_REPEAT
 
 
 def prepare_scan(scan: asc.LocalTensor, patterns: asc.LocalTensor, own: asc.LocalTensor) -> None:
@@ -54,8 +62,9 @@ def sum_flags(scan: asc.LocalTensor, patterns: asc.LocalTensor, count: int, lane
         sums = scan[sums_at(step, lanes) :]
         vector_barrier()
         if step < SHORT_SHIFTS:  # an operand starts on a block, so drop lanes from before the data
+            shifted = scan[sums_at(max(step, 1), lanes) :]
             asc.gather_mask(
-                sums,
+                shifted,
                 scan[source - INT16_PER_BLOCK :],
                 patterns[step * pattern_words(lanes) :],
                 True,
@@ -63,7 +72,7 @@ def sum_flags(scan: asc.LocalTensor, patterns: asc.LocalTensor, count: int, lane
                 asc.GatherMaskParams(1, 1, 8, 8),
             )
             vector_barrier()
-            asc.add(sums, sums, scan[source:], count)
+            asc.add(sums, shifted, scan[source:], count)
         else:
             asc.add(sums, scan[source - shift :], scan[source:], count)
         source = sums_at(step, lanes)

@@ -20,6 +20,9 @@ INT16_PER_BLOCK = 16
 BITS_PER_BYTE = 8
 # Shifts by 1, 2, 4 and 8 int16 are less than a block.
 SHORT_SHIFTS = 4
+# Two sources that are an odd number of repeats apart are in different groups of UB's banks.
+INT16_PER_REPEAT = 128
+FLAGS_AT = 2 * INT16_PER_REPEAT
 
 
 class MaskedScatterFastTilingData(asc.Struct):
@@ -40,8 +43,8 @@ def pattern_words(lanes: int) -> int:
 
 
 def scan_words(lanes: int) -> int:
-    """The int16 of the scan: a block of zeros, flags, then twice half a tile of zeros and sums."""
-    return INT16_PER_BLOCK + 4 * lanes
+    """The int16 of the scan: zeros, flags, and then twice half a tile of zeros and sums."""
+    return FLAGS_AT + 4 * lanes + INT16_PER_REPEAT
 
 
 def scratch_bytes(lanes: int) -> int:

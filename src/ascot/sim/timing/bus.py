@@ -29,7 +29,9 @@ class _Direction:
 class Bus:
     """Takes copies with their starting times, and gives them back in the order that they end."""
 
-    def __init__(self, soc: SoC) -> None:
+    def __init__(self, soc: SoC, store_weight: float) -> None:
+        """A stored byte takes `store_weight` times the bandwidth of a loaded one."""
+        self._store_weight = store_weight
         bandwidth = BANDWIDTHS[soc.architecture]
         self._total = chip_bytes_per_cycle(soc)
         self._loads = _Direction(MTE2, bandwidth.load_bytes_per_cycle)
@@ -60,7 +62,8 @@ class Bus:
     def _share(self) -> None:
         """If the copies want more than there is, slow them all by the same factor."""
         loads, stores = self._loads, self._stores
-        wanted = loads.most * len(loads.copies) + stores.most * len(stores.copies)
+        wanted = loads.most * len(loads.copies)
+        wanted += stores.most * len(stores.copies) * self._store_weight
         granted = self._total / max(wanted, self._total)
         loads.rate, stores.rate = loads.most * granted, stores.most * granted
 

@@ -7,10 +7,15 @@ from ascot.sim.soc import ARCH_310P, ARCH_910B, ARCH_950
 # One get_value or set_value, with its share of the arithmetic around it.
 SCALAR_ACCESS_CYCLES = 34 / 3
 VECTOR_START_CYCLES = 22
+# What a repeat loses when it reads a bank of UB that is being written.
+READ_WRITE_CONFLICT_CYCLES = 0.75
 # A copy holds its pipe for at least this long, and its data lands a latency after it lets go.
 LEAST_COPY_CYCLES = 21
 COPY_LATENCY_CYCLES = 190
-SYNC_ALL_CYCLES = 2 * COPY_LATENCY_CYCLES
+# Word from one core goes out to GM, and comes back to another.
+CROSS_CORE_CYCLES = 2 * COPY_LATENCY_CYCLES
+# A store lands in L2, and uses GM's bandwidth when loads push it out. This much of it does.
+WRITTEN_BACK = 0.75
 
 
 class Bandwidth(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any
 from ascot.base.source_lines import source_line
 from ascot.sim import Launch
 from ascot.sim.findings import Site
-from ascot.sim.pipes import PIPES, SYNC_ALL, Pipe
+from ascot.sim.pipes import MTE2, PIPES, Pipe
 from ascot.sim.timing.bus import chip_bytes_per_cycle
-from ascot.sim.timing.replay import CoreTime, Task, replay
+from ascot.sim.timing.replay import CoreTime, Task, replay, store_weight
 
 
 @dataclass
@@ -20,6 +20,8 @@ class Line:
     pipe: Pipe
     instructions: int = 0
     cycles: float = 0
+    conflict_cycles: float = 0  # the part of `cycles` that conflicts in UB's banks add
+    conflict: str = ""  # their kind
 
     @property
     def source(self) -> str:
@@ -31,8 +33,8 @@ class Summary:
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
-        self.gm_bytes = 0
-        # Summed over the cores: the cycles spent at sync_all, before the last core arrives.
+        self.gm_bytes = self._loaded_bytes = 0
+        # Summed over the cores: the cycles spent waiting for another core to arrive.
         self.barrier_cycles = 0.0
         self._reached: defaultdict[int, float] = defaultdict(float)
         self._lines: dict[tuple[Site, Pipe], Line] = {}
@@ -41,7 +43,9 @@ class Summary:
         self.last_core = max(range(len(self.cores)), key=lambda index: self.cores[index].cycles)
         self.cycles = self.cores[self.last_core].cycles
         self.microseconds = self.cycles / launch.soc.megahertz
-        self.bandwidth_cycles = round(self.gm_bytes / chip_bytes_per_cycle(launch.soc))
+        stored = self.gm_bytes - self._loaded_bytes
+        moved = self._loaded_bytes + stored * store_weight(launch.journal, self._loaded_bytes)
+        self.bandwidth_cycles = round(moved / chip_bytes_per_cycle(launch.soc))
 
     def _count(self, core: int, task: Task, start: float, end: float) -> None:
         key = task.site, task.pipe
@@ -49,9 +53,19 @@ class Summary:
         line.instructions += task.instructions
         line.cycles += end - start
         self.gm_bytes += task.gm_bytes
-        if task.name == SYNC_ALL:
-            self.barrier_cycles += start - self._reached[core]
+        self._loaded_bytes += task.gm_bytes * (task.pipe is MTE2)
+        if task.conflict.kind:
+            line.conflict_cycles += task.conflict.cycles
+            line.conflict = task.conflict.kind
+        if task.meeting:
+            self.barrier_cycles += max(start - self._reached[core], 0)
         self._reached[core] = max(self._reached[core], end)
+
+    @property
+    def conflicted_lines(self) -> list[Line]:
+        """The lines that lose time to bank conflicts, with the worst first."""
+        lines = [line for line in self.lines if line.conflict]
+        return sorted(lines, key=lambda line: -line.conflict_cycles)
 
     def share(self, cycles: float, cores: int = 1) -> float:
         """`cycles`, spread over so many cores, as a part of the launch's time."""
@@ -100,6 +114,8 @@ class Summary:
                     "pipe": line.pipe.name,
                     "instructions": line.instructions,
                     "cycles": round(line.cycles),
+                    "conflict_cycles": round(line.conflict_cycles),
+                    "conflict": line.conflict,
                 }
                 for line in self.lines
             ],

@@ -56,6 +56,8 @@ def write_trace(launch: Launch, path: Path) -> None:
             details = {"line": brief(task.site), "modelled cycles": round(end - start)}
             if task.gm_bytes:
                 details["bytes"] = task.gm_bytes
+            if task.conflict.kind:
+                details[f"cycles of {task.conflict.kind} conflicts"] = round(task.conflict.cycles)
             if task.instructions > 1:
                 details["calls"] = task.instructions
             begin = nanoseconds(start)

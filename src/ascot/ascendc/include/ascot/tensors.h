@@ -57,9 +57,10 @@ class GlobalTensor : public ascot::Shaped {
     return view;
   }
 
-  // A hint changes no result.
-  template <CacheRwMode = CacheRwMode::RW>
-  void SetL2CacheHint(CacheMode) {}
+  template <CacheRwMode rwMode = CacheRwMode::RW>
+  void SetL2CacheHint(CacheMode mode, ASCOT_SITE) {
+    if (ascot_place.origin) ascot::Call(site, "SetL2CacheHint", *this, mode, rwMode);
+  }
 
   ASCOT_UNCHECKED friend void Put(ascot::Writer& out, const GlobalTensor& tensor) {
     if (tensor.shape_) tensor.PutShape(out);

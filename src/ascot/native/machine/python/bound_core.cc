@@ -166,10 +166,10 @@ void BindCore(nb::module_& module) {
            })
       .def(
           "issue_vector",
-          [](BoundCore& core, std::string_view name, double cycles, double conflict_cycles) {
-            core.Issue(kV, core.grid.origins.Name(name), cycles, conflict_cycles);
+          [](BoundCore& core, std::string_view name, double cycles, double footprint) {
+            core.Issue(kV, core.grid.origins.Name(name), cycles, footprint);
           },
-          nb::arg("name"), nb::arg("cycles"), nb::arg("conflict_cycles") = 0.0)
+          nb::arg("name"), nb::arg("cycles"), nb::arg("footprint") = 0.0)
       .def("scalar_waits_for_vector",
            [](BoundCore& core) { core.pipes.Stall(kS, kV, core.pipes.issued(kV)); })
       .def("signal", [](BoundCore& core, int pipe) { return core.pipes.Signal(pipe); })

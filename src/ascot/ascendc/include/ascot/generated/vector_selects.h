@@ -30,14 +30,14 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
   ascot::Call(site, "select/3", dst, selMask, src0, src1, selMode, mask, repeatTimes, repeatParams, isSetMask);
 }
 
-template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
+template <class D = void, class E = void, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, ascot::As<T> src0, const LocalTensor<T>& src1, SELMODE selMode, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "select/4", dst, selMask, src0, src1, selMode, count, isSetMask, config);
+  ascot::Call(site, "select/4", dst, selMask, src0, src1, selMode, count, config);
 }
 
-template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config, class T, class U>
+template <class D = void, class E = void, const BinaryConfig& config, class T, class U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, const LocalTensor<T>& src1, SELMODE selMode, int64_t count, ASCOT_SITE) {
-  ascot::Call(site, "select/5", dst, selMask, src0, src1, selMode, config, count, isSetMask);
+  ascot::Call(site, "select/5", dst, selMask, src0, src1, selMode, config, count);
 }
 
 template <class D = void, class E = void, bool isSetMask = true, const BinaryConfig& config = ascot::kDefault<BinaryConfig>, class T, class U>
