@@ -35,3 +35,18 @@ def test_operators_on_whole_tensors(module):
     np.testing.assert_array_equal(out, expected)
     compared = np.unpackbits(bits[:, :8], axis=1, bitorder="little")
     np.testing.assert_array_equal(compared, [a < b, a > b, a == b, a <= b, a >= b, a != b])
+
+
+def test_scalar_helpers_and_dumps(module, capsys):
+    out = np.zeros(4, np.float32)
+    module.helpers[1](out)
+    assert out.tolist() == [9.5, 65504, 1000 // 7, np.finfo(np.float32).min]
+    first_row, second_row, checkpoint = capsys.readouterr().out.splitlines()
+    assert "desc 9" in first_row and "9.5" in first_row and "142" not in first_row
+    assert "142" in second_row and "desc 8" in checkpoint and "142" in checkpoint
+
+
+def test_a_group_barrier_orders_the_arriving_cores_before_the_waiting_one(module):
+    values = np.zeros(48, np.float32)
+    assert module.groups[3](np.zeros(1024, np.uint8), values).warnings == []
+    assert values[0] == 2 + 1024

@@ -57,9 +57,8 @@ def script(tmp_path):
 
 def test_the_report_names_a_line_that_loses_time_to_bank_conflicts(script):
     script.write_text(SCRIPT.replace("64 * repeats * (1 + asc.get_block_idx())", "64, 6, 16, 1"))
-    (line,) = [
-        each for each in report(f"{script} -- 1")["launches"][0]["lines"] if each["conflict"]
-    ]
+    (launch,) = report(f"{script} -- 1")["launches"]
+    (line,) = [each for each in launch["lines"] if each["conflict"]]
     assert (line["line"], line["conflict"], line["conflict_cycles"]) == (
         9,
         "write-write",

@@ -1,11 +1,12 @@
 """Ascend C's debug output. In a Python kernel, `print` does as well."""
 
+import math
 import re
 from numbers import Integral
 from typing import Any
 
 from ascot.asc.context import current, instance, integer
-from ascot.asc.memory.tensors import GlobalTensor, LocalTensor
+from ascot.asc.memory.tensors import GlobalTensor, LocalTensor, ShapeInfo
 from ascot.asc.registry import handwritten
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(hh|h|ll|l|z)?([a-zA-Z])")
@@ -39,18 +40,30 @@ def printf(desc: str, *params: Any) -> None:
 
 
 @handwritten("DumpTensor")
-def dump_tensor(tensor: GlobalTensor | LocalTensor, desc: int, dump_size: int) -> None:
-    """Print a tensor's first `dump_size` elements under the number `desc`."""
+def dump_tensor(
+    tensor: GlobalTensor | LocalTensor,
+    desc: int,
+    dump_size: int,
+    shape_info: ShapeInfo | None = None,
+) -> None:
+    """Print a tensor's first `dump_size` elements under the number `desc`.
+
+    With a shape, each row has a line of its own, and elements past the shape are left out.
+    """
     core = current()
     if not isinstance(tensor, GlobalTensor):
         instance(core, "tensor", tensor, LocalTensor)
-    shown = tensor[0:]
-    count = integer(core, "dump_size", dump_size)
-    if isinstance(shown, GlobalTensor):
-        shown._size = count
-    else:
-        shown._bytes = count * shown.dtype.bits // 8
-    print(f"core {core.index}, desc {desc}: {shown}")
+    count = row = integer(core, "dump_size", dump_size)
+    # C++ sends the sizes alone.
+    if sizes := shape_info.sizes if isinstance(shape_info, ShapeInfo) else shape_info:
+        count, row = min(count, math.prod(sizes)), sizes[-1]
+    for start in range(0, count, row) if count else [0]:
+        shown, length = tensor[start:], min(row, count - start)
+        if isinstance(shown, GlobalTensor):
+            shown._size = length
+        else:
+            shown._bytes = length * shown.dtype.bits // 8
+        print(f"core {core.index}, desc {desc}: {shown}")
 
 
 @handwritten("DumpAccChkPoint")

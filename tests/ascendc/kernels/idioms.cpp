@@ -88,3 +88,31 @@ KERNEL operators(GM_ADDR x, GM_ADDR y, GM_ADDR result, GM_ADDR compared) {
   DataCopy(Gm(result), c, 7 * 64);
   DataCopy(Gm<uint8_t>(compared), bits, 6 * 32);
 }
+
+KERNEL helpers(GM_ADDR result) {
+  auto out = Gm(result);
+  const auto [whole, part] = Std::make_tuple(Std::max(2, 7), Std::sqrt(6.25f));
+  out.SetValue(0, whole + part);
+  out.SetValue(1, NumericLimits<half>::Max());
+  uint32_t magic, shift;
+  GetUintDivMagicAndShift(magic, shift, 7u);
+  out.SetValue(2, ((1000ULL * magic >> 32) + 1000) >> shift);
+  auto lowest = Ub(8);
+  NumericLimits<float>::Lowest(lowest, 8);
+  out.SetValue(3, lowest.GetValue(7));
+  const uint32_t shape[] = {2, 2};
+  DumpTensor(out, 9, 3, ShapeInfo(2, shape));
+  DumpAccChkPoint(out, 8, 2, 1);
+}
+
+KERNEL groups(GM_ADDR workspace, GM_ADDR values) {
+  GroupBarrier<PipeMode::MTE3_MODE> barrier(workspace, 2, 1);
+  auto data = Gm(values);
+  if (const int64_t core = GetBlockIdx()) {
+    DataCopy(data[16 * core], Filled(8), 8);
+    barrier.Arrive(core - 1);
+  } else {
+    barrier.Wait(0);
+    data.SetValue(0, data.GetValue(16) + data.GetValue(32) + barrier.GetWorkspaceLen());
+  }
+}

@@ -4,6 +4,7 @@
 
 #include "ascot/debug.h"
 #include "ascot/entry.h"
+#include "ascot/group_barrier.h"
 #include "ascot/keywords.h"
 #include "ascot/library.h"
 #include "ascot/shaped_copies.h"

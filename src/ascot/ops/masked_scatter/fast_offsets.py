@@ -15,6 +15,8 @@ from ascot.ops.masked_scatter.fast_tiling import (
 )
 
 ALL_BITS = 0xFFFF
+# From here on, adding each window of sums to the next is quicker than shifting the whole tile.
+WIDEST_WINDOW = 1024
 ONE_IN_EACH_HALF = 0x10001
 
 
@@ -57,7 +59,7 @@ def sum_flags(scan: asc.LocalTensor, patterns: asc.LocalTensor, count: int, lane
     """Prefix sums, by adding the data to itself shifted by 1, 2, 4... Returns the last step."""
     source = FLAGS_AT
     step = 0
-    while (1 << step) < count:
+    while (1 << step) < min(count, WIDEST_WINDOW):
         shift = 1 << step
         sums = scan[sums_at(step, lanes) :]
         vector_barrier()
@@ -77,6 +79,11 @@ def sum_flags(scan: asc.LocalTensor, patterns: asc.LocalTensor, count: int, lane
             asc.add(sums, scan[source - shift :], scan[source:], count)
         source = sums_at(step, lanes)
         step += 1
+    for start in range(WIDEST_WINDOW, count, WIDEST_WINDOW):
+        window = scan[source + start :]
+        vector_barrier()
+        before = scan[source + start - WIDEST_WINDOW :]
+        asc.add(window, window, before, min(WIDEST_WINDOW, count - start))
     vector_barrier()
     return step - 1
 

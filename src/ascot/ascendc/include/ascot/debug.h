@@ -59,10 +59,11 @@ void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ASCOT_SI
   ascot::Call(site, "DumpTensor", tensor, label, count);
 }
 
-// CANN breaks a dump into rows by the shape. Here a dump is flat.
 template <template <class> class Tensor, class T>
-void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, ShapeInfo, ASCOT_SITE) {
-  DumpTensor(tensor, label, count, site);
+void DumpTensor(const Tensor<T>& tensor, uint32_t label, int64_t count, const ShapeInfo& info,
+                ASCOT_SITE) {
+  ascot::Call(site, "DumpTensor", tensor, label, count,
+              ascot::List<uint32_t>{info.shape, info.shapeDim});
 }
 
 template <class Tensor>
