@@ -104,4 +104,5 @@ MATH: dict[Any, Callable[..., Value]] = {
     math.isnan: partial(_on_floats, "is_nan", values.BOOL),
     math.isinf: partial(_on_floats, "is_infinite", values.BOOL),
     math.isfinite: partial(_on_floats, "is_finite", values.BOOL),
-} | {getattr(math, name): partial(_on_the_host, name) for name in _HOST_ONLY.split()}
+    **{getattr(math, name): partial(_on_the_host, name) for name in _HOST_ONLY.split()},
+}

@@ -133,7 +133,7 @@ def _golden(operator: Operator, prototype: Prototype) -> str:
     of_launch = extras(operator).launch_reference
     bundle = Bundle(of_launch or operator.reference)
     passed = [a for a in prototype.attributes if of_launch or a.name in operator.attributes]
-    parameters = {each.name for each in (*prototype.inputs, *prototype.attributes)}
+    parameters = [t.name for t in prototype.inputs] + [a.name for a in prototype.attributes]
     if bundle.name in parameters:
         raise NotCopied(f"it has the name of one of its arguments, {bundle.name}")
     imports = {*bundle.imports, "import numpy as np"} - {"from __future__ import annotations"}
