@@ -15,6 +15,10 @@ CASES = {
     "slice_by_shape_info": X[:30].reshape(3, 10)[1:, 1:9],
     "atomic_sum": 100 + X.reshape(4, 8).sum(axis=0),
     "wait_for_the_last_core": X[:8],
+    "spill_and_fetch": X[:8],
+    "store_config": [2, 0],
+    "tensors_of_a_trait": X[8:16] + 9,
+    "indices_of_coordinates": [33, 129],
     "addresses_in_pools": [0, 96, 160, 256, 512],
 }
 BLOCKS = {"atomic_sum": 4, "wait_for_the_last_core": 3}
@@ -44,3 +48,11 @@ def test_a_list_of_tensors(kernels, tags):
     assert y.tolist() == [2, 2, 4, 5, 12]
     with pytest.raises(sim.KernelError, match="no tensor of this index"):
         read(words, X, y, 2)
+
+
+def test_a_tensor_is_saved_to_a_file(kernels, tmp_path, monkeypatch):
+    module, y = kernels("memory.cpp"), np.ones(2, np.int32)
+    monkeypatch.chdir(tmp_path)
+    module.save_a_tensor[1](X, y)
+    assert y.tolist() == [0, -1]
+    assert np.fromfile("tile.bin", np.int32).tolist() == X[:8].tolist()

@@ -141,3 +141,47 @@ extern "C" __global__ __aicore__ void read_a_list(GM_ADDR list, GM_ADDR, GM_ADDR
   }
   Gm(y).SetValue(i, tensor.GetDataObj().GetValue(0));
 }
+
+KERNEL(spill_and_fetch) {
+  TPipe pipe;
+  pipe.InitSpmBuffer(Gm(y)[16], 64);
+  DataCopy(Ub(8), Gm(x), 8);
+  pipe.WriteSpmBuffer(Ub(8), 8, 8);
+  Duplicate(Ub(8), 0, 8);
+  pipe.ReadSpmBuffer(Ub(8), {1, 1, 0, 0}, 8);
+  DataCopy(Gm(y), Ub(8), 8);
+}
+
+KERNEL(store_config) {
+  uint16_t type, op;
+  SetStoreAtomicConfig<AtomicDtype::ATOMIC_F16, AtomicOp::ATOMIC_SUM>();
+  GetStoreAtomicConfig(type, op);
+  Gm(y).SetValue(0, type);
+  Gm(y).SetValue(1, op);
+}
+
+KERNEL(save_a_tensor) {
+  DataCopy(Ub(8, 64), Gm(x), 8);
+  Gm(y).SetValue(0, Ub(8, 64).ToFile("tile.bin"));
+  Gm(y).SetValue(1, Ub(8, 64).ToFile("no/such/folder"));
+}
+
+KERNEL(tensors_of_a_trait) {
+  GlobalTensor<TensorTrait<int32_t>> in, out;
+  in.SetGlobalBuffer((__gm__ int32_t*)x);
+  out.SetGlobalBuffer((__gm__ int32_t*)y);
+  auto tile = Ub<TensorTrait<int32_t>>(8);
+  DataCopy(tile, in[8], 8);
+  Adds(tile, tile, tile.GetValue(1), 8);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(out, tile, 8);
+}
+
+// The two worked examples of Huawei's page.
+KERNEL(indices_of_coordinates) {
+  const auto flat = MakeLayout(MakeShape(3, 4, 5), MakeStride(20, 5, 1));
+  const auto nested = MakeLayout(MakeShape(MakeShape(2, 4), MakeShape(3, 5)),
+                                 MakeStride(MakeStride(3, 6), MakeStride(1, 24)));
+  Gm(y).SetValue(0, Crd2Idx(MakeCoord(1, 2, 3), flat));
+  Gm(y).SetValue(1, Crd2Idx(MakeCoord(11, 12), nested));
+}

@@ -2,16 +2,20 @@
 
 from ascot.asc.memory.allocators import Hardware, LocalMemAllocator, LocalTensorAuto
 from ascot.asc.memory.atomics import (
+    AtomicDtype,
+    AtomicOp,
     atomic_add,
     atomic_cas,
     atomic_exch,
     atomic_max,
     atomic_min,
+    get_store_atomic_config,
     set_atomic_add,
     set_atomic_max,
     set_atomic_min,
     set_atomic_none,
     set_atomic_type,
+    set_store_atomic_config,
 )
 from ascot.asc.memory.cache import (
     data_cache_clean_and_invalid,
@@ -54,6 +58,8 @@ from ascot.asc.memory.tensors import GlobalAddress, GlobalTensor, LocalTensor, S
 from ascot.asc.memory.tpipe import TBuf, TBufPool, TPipe, get_tpipe_ptr, pop_stack_buffer
 
 __all__ = [
+    "AtomicDtype",
+    "AtomicOp",
     "DataCopyMVType",
     "GlobalAddress",
     "GlobalTensor",
@@ -83,6 +89,7 @@ __all__ = [
     "data_copy",
     "data_copy_pad",
     "data_sync_barrier",
+    "get_store_atomic_config",
     "get_tpipe_ptr",
     "ib_set",
     "ib_wait",
@@ -105,6 +112,7 @@ __all__ = [
     "set_flag",
     "set_loop_mode_para",
     "set_pad_value",
+    "set_store_atomic_config",
     "sync_all",
     "wait_flag",
     "wait_pre_block",

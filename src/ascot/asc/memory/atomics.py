@@ -6,20 +6,21 @@ varies, and so do the sum's last bits, unless the kernel fixes the order with `w
 """
 
 from collections.abc import Callable
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
 from ascot import _machine
-from ascot.asc.context import current, scalar_of
+from ascot.asc.context import current, member, scalar_of
 from ascot.asc.dtypes import DataType
 from ascot.asc.memory.cache import tensor_of
 from ascot.asc.memory.tensors import GlobalAddress
-from ascot.asc.registry import ENTRIES, INT32, by_chip, handwritten
+from ascot.asc.registry import ENTRIES, INT32, by_chip, enumeration, handwritten
 from ascot.sim.checks.faults import Use
 from ascot.sim.core import Core
 
-_MODE, _DTYPE = "atomic mode", "atomic dtype"
+_MODE, _DTYPE, _CONFIG = "atomic mode", "atomic dtype", "atomic store config"
 _MEANINGS = {Use.ATOMIC_ADD: np.add, Use.ATOMIC_MAX: np.maximum, Use.ATOMIC_MIN: np.minimum}
 _COPIED = "int8 int16 float16 bfloat16 int32 float32"
 _SUMS, _EXTREMES = by_chip(_COPIED, "int16 float16 float32"), by_chip(_COPIED, "")
@@ -80,6 +81,43 @@ def set_atomic_none() -> None:
     core = current()
     core.clear_mode(_MODE)
     core.set_store_use(Use.WRITE)
+
+
+@enumeration()
+class AtomicDtype(IntEnum):
+    """The dtype in `set_store_atomic_config`."""
+
+    ATOMIC_NONE = 0
+    ATOMIC_F32 = 1
+    ATOMIC_F16 = 2
+    ATOMIC_S16 = 3
+    ATOMIC_S32 = 4
+    ATOMIC_S8 = 5
+    ATOMIC_BF16 = 6
+
+
+@enumeration()
+class AtomicOp(IntEnum):
+    """The operation in `set_store_atomic_config`."""
+
+    ATOMIC_SUM = 0
+
+
+@handwritten("SetStoreAtomicConfig", template=("atomic_type", "atomic_op"))
+def set_store_atomic_config(atomic_type: AtomicDtype, atomic_op: AtomicOp) -> None:
+    """Set the register of the scalar unit's atomic stores. No call of the API makes one."""
+    core = current()
+    core.registers[_CONFIG] = (
+        int(member(core, "type", atomic_type, AtomicDtype)),
+        int(member(core, "op", atomic_op, AtomicOp)),
+    )
+
+
+@handwritten("GetStoreAtomicConfig")
+def get_store_atomic_config() -> tuple[int, int]:
+    """Return the two numbers that `set_store_atomic_config` set."""
+    config: tuple[int, int] = current().registers.get(_CONFIG, (0, 0))
+    return config
 
 
 def _update(

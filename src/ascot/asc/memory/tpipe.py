@@ -1,14 +1,17 @@
 """Laying buffers out in UB: TPipe, which also hands out event IDs, pools, and plain buffers."""
 
+import math
 import weakref
 from typing import NoReturn
 
 from ascot.asc.context import current, instance, integer, member
 from ascot.asc.dtypes import DataType, uint8
 from ascot.asc.enums import HardEvent, TPosition
+from ascot.asc.memory.copies import data_copy
 from ascot.asc.memory.queues import TQueBind
-from ascot.asc.memory.sync import event_of
-from ascot.asc.memory.tensors import LocalTensor, local_position, tensor_over
+from ascot.asc.memory.sync import event_of, set_flag, wait_flag
+from ascot.asc.memory.tensors import GlobalTensor, LocalTensor, local_position, tensor_over
+from ascot.asc.params import DataCopyParams
 from ascot.asc.registry import handwritten, methods
 from ascot.base.integers import round_up
 from ascot.sim.core import Core
@@ -171,6 +174,7 @@ class TPipe(_Owner):
 
     def __init__(self) -> None:
         self._layout = _Layout(_MAX_BUFFERS)
+        self._spill: GlobalTensor | None = None
         current().reset_modes()
         self.init()
 
@@ -204,6 +208,45 @@ class TPipe(_Owner):
         core = current()
         core.release_event_id(event_of(core, event), integer(core, "id", id))
 
+    def init_spm_buffer(self, workspace: GlobalTensor, buffer_size: int) -> None:
+        """Name the place in GM that tensors are spilled to. It has `buffer_size` bytes."""
+        core = current()
+        integer(core, api("buffer_size"), buffer_size)
+        self._spill = instance(core, "workspace", workspace, GlobalTensor)
+
+    def write_spm_buffer(
+        self, tensor: LocalTensor, size: int | DataCopyParams, offset: int = 0
+    ) -> None:
+        """Spill elements to the SPM buffer, with the events that make that safe."""
+        spilled, size = self._spilled(tensor, size, offset)
+        self._order(HardEvent.V_MTE3, HardEvent.MTE2_MTE3)
+        data_copy(spilled, tensor, size)
+        self._order(HardEvent.MTE3_MTE2, HardEvent.MTE3_V)
+
+    def read_spm_buffer(
+        self, tensor: LocalTensor, size: int | DataCopyParams, offset: int = 0
+    ) -> None:
+        """Bring elements back from the SPM buffer, with the events that make that safe."""
+        spilled, size = self._spilled(tensor, size, offset)
+        self._order(HardEvent.V_MTE2)
+        data_copy(tensor, spilled, size)
+        self._order(HardEvent.MTE2_V, HardEvent.MTE2_MTE3)
+
+    def _spilled(
+        self, tensor: LocalTensor, size: int | DataCopyParams, offset: int
+    ) -> tuple[GlobalTensor, int | DataCopyParams]:
+        core = current()
+        if self._spill is None:
+            fix = f"call {api('init_spm_buffer')} first."
+            core.fail("invalid-argument", "This TPipe has no SPM buffer.", fix)
+        shape = instance(core, "tensor", tensor, LocalTensor).get_shape_info().sizes
+        return self._spill.reinterpret_cast(tensor.dtype)[offset:], size or math.prod(shape)
+
+    def _order(self, *events: HardEvent) -> None:
+        for event in events:
+            set_flag(event, number := self.fetch_event_id(event))
+            wait_flag(event, number)
+
     def reset(self) -> None:
         """Release every buffer and event ID, and put the core's modes back to their defaults."""
         core = current()
@@ -231,7 +274,8 @@ def _release(core: Core, layout: _Layout) -> None:
 
 methods(
     TPipe,
-    "init_buffer init_buf_pool init reset destroy destroy_without_pipe_all",
+    "init_buffer init_buf_pool init reset destroy destroy_without_pipe_all "
+    "init_spm_buffer write_spm_buffer read_spm_buffer",
     fetch_event_id="FetchEventID",
     alloc_event_id="AllocEventID",
     release_event_id="ReleaseEventID",

@@ -11,6 +11,7 @@
 #include "ascot/sync.h"
 #include "ascot/system.h"
 #include "ascot/tensor_lists.h"
+#include "ascot/tensor_traits.h"
 #include "ascot/tiling.h"
 #include "ascot/tpipe.h"
 #include "ascot/traits.h"

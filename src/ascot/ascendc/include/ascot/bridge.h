@@ -22,9 +22,15 @@ namespace ascot {
 // The compiler's checks are for users' code. In the headers' busiest functions they only cost time.
 #define ASCOT_UNCHECKED __attribute__((no_sanitize("kernel-address", "undefined")))
 
-// Keeps a parameter out of template deduction, so that it converts to T.
+// A tensor's element type. tensor_traits.h has the one case in which that is not T.
 template <class T>
-using As = typename std::enable_if<true, T>::type;
+struct ElementOf {
+  using type = T;
+};
+
+// Keeps a parameter out of template deduction, so that it converts to the element type.
+template <class T>
+using As = typename ElementOf<T>::type;
 
 template <class T>
 inline constexpr bool kIsFloat =
@@ -33,7 +39,7 @@ inline constexpr bool kIsFloat =
 // NumPy's name for T, or null if T is not a number.
 template <class T>
 constexpr const char* DtypeName() {
-  using U = std::remove_cv_t<T>;
+  using U = std::remove_cv_t<As<T>>;
   if constexpr (std::is_integral_v<U>) {
     constexpr const char* kNames[2][4] = {{"uint8", "uint16", "uint32", "uint64"},
                                           {"int8", "int16", "int32", "int64"}};
@@ -47,7 +53,7 @@ constexpr const char* DtypeName() {
 }
 
 template <class T>
-inline constexpr int64_t kBits = std::is_same_v<T, int4b_t> ? 4 : 8 * sizeof(T);
+inline constexpr int64_t kBits = std::is_same_v<As<T>, int4b_t> ? 4 : 8 * sizeof(As<T>);
 
 // The name under which tensors of T cross. Python refuses the empty one.
 template <class T>

@@ -101,7 +101,8 @@ ASCOT_DATA_COPY(LocalTensor, LocalTensor)
     ascot::Copy(site, ascot::EndOf(dst), ascot::EndOf(src),                                     \
                 ascot::Bursts<T>(ascot::FormOf(mode, form), params));                           \
   }
-ASCOT_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>, ascot::CopyForm::kManyBytes)
+ASCOT_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<ascot::As<T>>,
+                    ascot::CopyForm::kManyBytes)
 ASCOT_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams, ascot::CopyForm::kBytes)
 #undef ASCOT_DATA_COPY_PAD
 

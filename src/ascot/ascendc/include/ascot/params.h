@@ -44,6 +44,7 @@ struct DataCopyParams {
     uint32_t dstStride = 0;
     uint32_t dstGap;
   };
+  ASCOT_RECORD(DataCopyParams, p.blockCount, p.blockLen, p.srcStride, p.dstStride)
 };
 
 struct DataCopyExtParams {

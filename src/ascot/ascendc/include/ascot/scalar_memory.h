@@ -1,6 +1,7 @@
 // The data cache, the accesses that pass it by, and atomic updates of GM.
 #pragma once
 
+#include "generated/memory_atomics.h"
 #include "tensors.h"
 
 namespace ascot {
@@ -55,6 +56,16 @@ ASCOT_ATOMIC_MODE(SetAtomicType)
 
 inline void SetAtomicNone(ASCOT_SITE) { ascot::Call(site, "SetAtomicNone"); }
 inline void DisableDmaAtomic(ASCOT_SITE) { SetAtomicNone(site); }
+
+template <AtomicDtype type, AtomicOp op>
+void SetStoreAtomicConfig(ASCOT_SITE) {
+  ascot::Call(site, "SetStoreAtomicConfig", type, op);
+}
+
+inline void GetStoreAtomicConfig(uint16_t& type, uint16_t& op, ASCOT_SITE) {
+  const int64_t* config = ascot::Call(site, "GetStoreAtomicConfig");
+  type = config[0], op = config[1];
+}
 
 #define ASCOT_ATOMIC(Name)                                                               \
   template <class T>                                                                     \

@@ -25,6 +25,7 @@ inline uint8_t* GetSysWorkSpacePtr() {
   return &nothing;
 }
 inline void SetSysWorkspace(uint8_t*) {}
+inline void SetSysWorkSpace(uint8_t*) {}
 inline void SetSysWorkspaceForce(uint8_t*) {}
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }

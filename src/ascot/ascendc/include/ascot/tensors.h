@@ -18,29 +18,31 @@ namespace AscendC {
 template <class T>
 class GlobalTensor : public ascot::Shaped {
  public:
-  using PrimType = T;
+  using PrimType = ascot::As<T>;
 
-  void SetGlobalBuffer(const T* buffer, uint64_t size = 0) {
+  void SetGlobalBuffer(const PrimType* buffer, uint64_t size = 0) {
     ascot_place = {reinterpret_cast<intptr_t>(buffer), 0};
     size_ = size;
   }
 
-  T* GetPhyAddr(int64_t offset = 0) const {
-    return reinterpret_cast<T*>(ascot_place.origin + (*this)[offset].ascot_place.offset);
+  PrimType* GetPhyAddr(int64_t offset = 0) const {
+    return reinterpret_cast<PrimType*>(ascot_place.origin + (*this)[offset].ascot_place.offset);
   }
   uint64_t GetSize() const { return size_; }
 
-  ASCOT_UNCHECKED T GetValue(int64_t index, ASCOT_SITE) const {
-    ascot::Bits<T> bits;
-    ASCOT_MACHINE(load_global, site, &ascot_place, index, sizeof(T), &bits);
+  ASCOT_UNCHECKED PrimType GetValue(int64_t index, ASCOT_SITE) const {
+    ascot::Bits<PrimType> bits;
+    ASCOT_MACHINE(load_global, site, &ascot_place, index, sizeof(PrimType), &bits);
     return bits.value;
   }
-  template <class U = T>
+  template <class U = PrimType>
   ASCOT_UNCHECKED void SetValue(int64_t index, const U& value, ASCOT_SITE) const {
-    std::remove_cv_t<T> element = static_cast<T>(value);
-    ASCOT_MACHINE(store_global, site, &ascot_place, index, sizeof(T), &element);
+    std::remove_cv_t<PrimType> element = static_cast<PrimType>(value);
+    ASCOT_MACHINE(store_global, site, &ascot_place, index, sizeof(PrimType), &element);
   }
-  ascot::Element<GlobalTensor, T> operator()(ascot::Index index) const { return {*this, index}; }
+  ascot::Element<GlobalTensor, PrimType> operator()(ascot::Index index) const {
+    return {*this, index};
+  }
 
   ASCOT_UNCHECKED GlobalTensor operator[](int64_t offset) const {
     GlobalTensor view = *this;
@@ -80,7 +82,7 @@ class GlobalTensor : public ascot::Shaped {
 template <class T>
 class LocalTensor : public ascot::Shaped, ascot::Operators<LocalTensor<T>> {
  public:
-  using PrimType = T;
+  using PrimType = ascot::As<T>;
 
   LocalTensor() = default;
 
@@ -117,20 +119,35 @@ class LocalTensor : public ascot::Shaped, ascot::Operators<LocalTensor<T>> {
     *this = src[offset].template ReinterpretCast<T>();
   }
 
+  // CANN has these only for its CPU twin.
+  void Print(int64_t count = -1, ASCOT_SITE) const {
+    ascot::Call(site, "DumpTensor", *this, 0, count < 0 ? GetSize() : count);
+  }
+  template <class Text>
+  int32_t ToFile(const Text& path, ASCOT_SITE) const {
+    if constexpr (std::is_class_v<Text>) {
+      return ToFile(path.c_str(), site);
+    } else {
+      return *ascot::Call(site, "ToFile", Bytes(), static_cast<const char*>(path));
+    }
+  }
+
   void SetUserTag(TTagType tag, ASCOT_SITE) { ascot::Call(site, "SetUserTag", Bytes(), tag); }
   TTagType GetUserTag(ASCOT_SITE) const { return *ascot::Call(site, "GetUserTag", Bytes()); }
 
-  ASCOT_UNCHECKED T GetValue(int64_t index, ASCOT_SITE) const {
-    ascot::Bits<T> bits;
-    ASCOT_MACHINE(load_local, site, &ascot_place, index, sizeof(T), &bits);
+  ASCOT_UNCHECKED PrimType GetValue(int64_t index, ASCOT_SITE) const {
+    ascot::Bits<PrimType> bits;
+    ASCOT_MACHINE(load_local, site, &ascot_place, index, sizeof(PrimType), &bits);
     return bits.value;
   }
-  template <class U = T>
+  template <class U = PrimType>
   ASCOT_UNCHECKED void SetValue(int64_t index, const U& value, ASCOT_SITE) const {
-    std::remove_cv_t<T> element = static_cast<T>(value);
-    ASCOT_MACHINE(store_local, site, &ascot_place, index, sizeof(T), &element);
+    std::remove_cv_t<PrimType> element = static_cast<PrimType>(value);
+    ASCOT_MACHINE(store_local, site, &ascot_place, index, sizeof(PrimType), &element);
   }
-  ascot::Element<LocalTensor, T> operator()(ascot::Index index) const { return {*this, index}; }
+  ascot::Element<LocalTensor, PrimType> operator()(ascot::Index index) const {
+    return {*this, index};
+  }
 
   template <class Tensor, class How>
   void operator=(const ascot::Formula<Tensor, How>& formula) const {

@@ -55,3 +55,4 @@ using AscotDefaultTiling = struct give_load_a_tiling_struct_or_use_REGISTER_TILI
   const Struct* name = &ascot_##name;
 #define COPY_TILING_WITH_ARRAY(T, count, source, name) \
   const T(*name)[count] = (const T(*)[count])(source);
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))

@@ -1,6 +1,7 @@
 // TPipe and TBufPool, which lay buffers out. Each holds a handle to its twin in Python.
 #pragma once
 
+#include "params.h"
 #include "queues.h"
 
 namespace ascot {
@@ -108,6 +109,27 @@ class TPipe : public ascot::Owner {
   void ReleaseEventID(int64_t id, ASCOT_SITE) {
     ascot::Call(site, "ReleaseEventID", twin_, id, event);
   }
+
+  template <class T>
+  void InitSpmBuffer(const GlobalTensor<T>& workspace, int64_t bytes, ASCOT_SITE) {
+    ascot::Call(site, "InitSpmBuffer", twin_, workspace, bytes);
+  }
+  void InitSpmBuffer(int64_t, ASCOT_SITE) {
+    ascot::NotModelled(site, "an SPM buffer in the cube's L1");
+  }
+  template <class T, class Size = DataCopyParams>
+  void WriteSpmBuffer(const LocalTensor<T>& tensor, const Size& size, int64_t offset = 0,
+                      ASCOT_SITE) {
+    ascot::Call(site, "WriteSpmBuffer", twin_, tensor, size, offset);
+  }
+  template <class T, class Size = DataCopyParams>
+  void ReadSpmBuffer(const LocalTensor<T>& tensor, const Size& size, int64_t offset = 0,
+                     ASCOT_SITE) {
+    ascot::Call(site, "ReadSpmBuffer", twin_, tensor, size, offset);
+  }
+
+  // CANN has this only for its CPU twin.
+  uint8_t* GetBaseAddr(int8_t) { return ascot::running->block.ub; }
 
  private:
   ascot::Site made_at_;

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "floats.h"
+#include "bridge.h"
 
 namespace AscendC {
 
@@ -31,7 +31,7 @@ template <bool condition, class T, class U>
 struct Conditional : std::conditional<condition, T, U> {};
 
 template <class T>
-using PrimT = T;
+using PrimT = ascot::As<T>;
 
 template <class... T>
 struct Tuple {};

@@ -2,4 +2,5 @@
 // clang-format off
 #pragma once
 
+#include "memory_atomics.h"
 #include "memory_shaped_copies.h"

@@ -30,7 +30,7 @@
 
 constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 
-namespace AscendC {}  // CANN's header opens it, and so tilings may name it.
+namespace AscendC {}  // namespace AscendC
 
 namespace ascot {
 
