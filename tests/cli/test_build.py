@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import ascot
-from ascot.tools.verify import generate
+from ascot.tools import generated_cases
 
 SECOND = """
 from dataclasses import replace
@@ -17,7 +17,7 @@ SECOND = replace(OPERATOR, name="second_op", dtypes=DTYPES, example=None)
 
 @pytest.fixture(autouse=True)
 def few_cases(monkeypatch):
-    monkeypatch.setattr(generate, "SIMULATED_CASES", 8)
+    monkeypatch.setattr(generated_cases, "SIMULATED_CASES", 8)
 
 
 @pytest.fixture

@@ -144,7 +144,7 @@ def test_projects_use_public_documented_names_alone(project, cli, tmp_path):
     )
     used = {each for top in folders for file in top.rglob("*.py") for each in names_of_ascot(file)}
     assert ("ascot.kit", "elementwise_tiling") in used
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    manual = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
     used |= {("ascot.kit", name) for name in ascot.kit.__all__}
     for module, name in used - {("ascot", "asc"), ("ascot", "kit")}:
         assert module in MODULES.values()

@@ -89,6 +89,6 @@ def test_the_debugger_looks_into_every_core_and_forgives_a_slip(tmp_path):
     )
     result = run("script.py", cwd=tmp_path, typed="p t.get_value(1)\nc\nt.get_value(1)\np t\nc\n")
     assert result.returncode == 0
-    assert result.stdout.count("uninitialized") == 2
+    assert result.stdout.count("uninitialized on core") == 2
     assert "(Pdb) LocalTensor([41 --], int32)" in result.stdout
     assert "went on LocalTensor([40 --], int32)" in result.stdout

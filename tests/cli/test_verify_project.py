@@ -8,7 +8,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from ascot.tools.verify.compare import differences, poisoned
+from ascot.tools.compare import differences, poisoned
 
 ADD = "asc.add(out_tile, x_tile, x_tile, count)"
 RECORD_END = "    kernel=kernel.my_op,\n"

@@ -353,11 +353,11 @@ def test_too_many_blocks():
     )
 
 
-def test_overflow_tabulates_the_buffers_and_gives_the_tile_that_fits():
+def test_overflow_tabulates_the_buffers_and_gives_the_limit():
     text = str(*findings(double_buffering_a_large_tile, None, True))
     assert "384000 bytes, but UB has 196608" in text
     assert "VECIN queue" in text
-    assert "98304 bytes (24576 float32" in text
+    assert "must fit in 196608 bytes" in text
 
 
 def test_race_gives_both_accesses_the_bytes_and_the_event():

@@ -242,7 +242,7 @@ TWIN(call_that_is_not_modelled) {
 }
 
 TWIN(call_with_no_arguments_that_is_not_modelled) {
-  if (faulty) GetProgramCounter();  // finds unsupported
+  if (faulty) GetSsbufBaseAddr();  // finds unsupported
 }
 
 TWIN(atomic_mode_left_on) {

@@ -299,6 +299,19 @@ def pools_and_tensors_in_place(x, out, rows):
     pipe.destroy_without_pipe_all()
 
 
+@KERNELS.called_with(FLOATS, np.zeros(64, np.float32))
+def spilling(x, out):
+    pipe = asc.TPipe()
+    tile, target = asc.LocalTensor(asc.float32, tile_size=16), tensor(out)
+    pipe.init_spm_buffer(target[32:], 128)
+    asc.data_copy(tile, tensor(x), 16)
+    pipe.write_spm_buffer(tile, 16, 8)
+    asc.duplicate(tile, 0, 16)
+    pipe.read_spm_buffer(tile, asc.DataCopyParams(1, 1, 0, 0), 16)
+    settle()
+    asc.data_copy(target, tile, 16)
+
+
 @KERNELS.called_with(np.arange(512, dtype=np.float16), np.zeros(512, np.float16))
 def copies_that_change_the_layout(x, out):
     allocator, source, target = asc.LocalMemAllocator(), tensor(x), tensor(out)

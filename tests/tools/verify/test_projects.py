@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascot.tools.verify.compare import max_error
+from ascot.tools.compare import max_error
 
 ADD = "asc.add(out_tile, x_tile, x_tile, count)"
 SCALED_SUM = Path(__file__).parents[2] / "cli/scaled_sum.json"

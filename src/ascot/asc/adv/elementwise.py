@@ -114,5 +114,5 @@ def elementwise(
     name = python_name(c_name)
     options.setdefault("dtypes", by_chip(FLOATS))
     sizer = f"get_{name}_max_min_tmp_size" if parts else ""
-    named = {"name": name, "doc": doc, "module": module, "passes": passes, "sizer": sizer}
-    return routine(c_name, *forms or [usual_form()], **named | options)(meaning)
+    options = {"name": name, "doc": doc, "module": module, "sizer": sizer} | options
+    return routine(c_name, *forms or [usual_form()], passes=passes, **options)(meaning)

@@ -224,8 +224,8 @@ def power(
     """src0 to the power of src1. Either one may be a scalar."""
 
     def sizes(count: int, size: int) -> Any:
-        shapes = [(1, count) if isinstance(each, LocalTensor) else (1,) for each in (src0, src1)]
-        return get_power_max_min_tmp_size(*shapes, dst.dtype.integral, size, soc=work.soc)
+        base, exponent = ((1, count) if isinstance(s, LocalTensor) else (1,) for s in (src0, src1))
+        return get_power_max_min_tmp_size(base, exponent, dst.dtype.integral, size, soc=work.soc)
 
     sources = gather(work, {"src0": src0, "src1": src1}, count, temp_buffer, sizes)
     work.write("dst", dst, lanewise(_power, *sources))

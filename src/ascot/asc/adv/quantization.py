@@ -192,7 +192,7 @@ def _integers(work: Work, src: LocalTensor, rows: int, columns: int) -> Traced:
     if src.dtype is not int4:
         return work.read("src", src, rows, columns)
     packed = work.read("src", src.reinterpret_cast(int8), rows * columns // 2, 1)
-    return (packed << np.int8([4, 0]) >> 4).reshape(rows, columns)  # type: ignore[no-any-return]
+    return (packed << np.array([4, 0], np.int8) >> 4).reshape(rows, columns)  # type: ignore[no-any-return]
 
 
 def _grouped(factors: Traced, rows: int, columns: int, group: int = 0) -> Traced:

@@ -225,7 +225,7 @@ def cum_sum(
     needs = host.get_cum_sum_max_min_tmp_size(shape, src.dtype.size, config.is_last_axis)
     work.begin(info.outter * info.inner, temp_buffer, needs)
     x = work.copy_of("src", src, *shape).astype(np.float32)
-    sums: Any = np.add.accumulate(x, axis=int(config.is_last_axis))  # type: ignore[call-overload]
+    sums: Any = np.add.accumulate(x, axis=int(config.is_last_axis))  # type: ignore[arg-type]
     work.write("dst", dst, sums)
     if config.output_last_row:
         work.write("last_row", last_row, sums[-1])

@@ -43,7 +43,8 @@ def arange(work: Work, dst: LocalTensor, first_value: Any, diff_value: Any, coun
     Before the 950, it computes one block and adds a step to that again and again, so rounding
     errors grow along the result. It also fills its last block, unless that is the only one.
     """
-    wide, dtype = np.int64 if dst.dtype.integral else np.float32, dst.dtype.numpy
+    wide: Any = np.int64 if dst.dtype.integral else np.float32
+    dtype = dst.dtype.numpy
     first, step, block = wide(first_value), wide(diff_value), BLOCK_BYTES // dtype.itemsize
     direct = count if work.on_950 else min(count, block)
     values = (first + step * np.arange(direct, dtype=wide)).astype(dtype)
@@ -61,7 +62,8 @@ def arange(work: Work, dst: LocalTensor, first_value: Any, diff_value: Any, coun
 
 def _philox(key: list[int], counter: list[int], steps: Array, rounds: int) -> Array:
     """Return the four words for the counter plus each of `steps`."""
-    state, carry = [], steps.astype(np.uint64)
+    state = []
+    carry: Array = steps.astype(np.uint64)
     for word in counter:
         carry = carry + word
         state.append(carry & _WORD)

@@ -320,12 +320,14 @@ def softmax_grad_front(
 _RUNNING = [*_OUTPUTS, Spare("exp_max"), Spare("in_sum", "U"), Spare("in_max", "U")]
 
 
-def _step(rows: _Rows, x: Traced, earlier: list[Traced]) -> tuple[Any, Any, Any, Any]:
+def _step(rows: _Rows, x: Traced, earlier: list[Any]) -> tuple[Any, Any, Any, Any]:
     """Return the weights, the running sum and maximum, and the factor for earlier results.
 
     `earlier` is the sum and the maximum so far, or is empty in the first step.
     """
-    greatest: Any = np.maximum(rows.max(x), earlier[1]) if earlier else rows.max(x)
+    greatest: Any = rows.max(x)
+    if earlier:
+        greatest = np.maximum(greatest, earlier[1])
     weights: Any = np.exp(x - greatest)
     if not earlier:
         return weights, rows.sum(weights), greatest, None

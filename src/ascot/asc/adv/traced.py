@@ -67,7 +67,7 @@ class Traced(NDArrayOperatorsMixin):
 
     def reduce(self, ufunc: np.ufunc, axis: int = -1) -> Traced:
         """Reduce an axis to a length of 1."""
-        reduced: Traced = ufunc.reduce(self, axis=axis, keepdims=True)  # type: ignore[call-overload]
+        reduced: Traced = ufunc.reduce(self, axis=axis, keepdims=True)  # type: ignore[arg-type]
         return reduced
 
     def sum(self, axis: int = -1) -> Traced:

@@ -52,7 +52,7 @@ class VdeqInfo:
 def _setting(core: Core, scale: Any, offset: Any, sign_mode: Any) -> int:
     offset = integer(core, "offset", offset, -(2**15), 2**15 - 1) % 2**_OFFSET_BITS
     scale_bits = int(np.float32(scale).view(np.uint32))
-    return scale_bits | offset << _OFFSET_BIT | bool(sign_mode) << _SIGN_BIT
+    return scale_bits | int(offset) << _OFFSET_BIT | bool(sign_mode) << _SIGN_BIT
 
 
 @instruction(

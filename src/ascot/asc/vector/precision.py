@@ -64,12 +64,12 @@ def _config(algorithms: Any) -> Any:
     return record(aggregate=True)(dataclass(type(name, (), body)))
 
 
-ExpConfig = _config(ExpAlgo)
-LnConfig = _config(LnAlgo)
-ReciprocalConfig = _config(ReciprocalAlgo)
-SqrtConfig = _config(SqrtAlgo)
-RsqrtConfig = _config(RsqrtAlgo)
-DivConfig = _config(DivAlgo)
+ExpConfig: Any = _config(ExpAlgo)
+LnConfig: Any = _config(LnAlgo)
+ReciprocalConfig: Any = _config(ReciprocalAlgo)
+SqrtConfig: Any = _config(SqrtAlgo)
+RsqrtConfig: Any = _config(RsqrtAlgo)
+DivConfig: Any = _config(DivAlgo)
 
 
 def flushes_subnormals(core: Core, config: Any) -> bool:

@@ -21,7 +21,7 @@ _TO_INT32 = RoundMode.CAST_ROUND, RoundMode.CAST_CEIL, RoundMode.CAST_FLOOR, Rou
 
 def _where(value: int, bit: int) -> int:
     """Return a word whose ones are the places where `value` has `bit`."""
-    return (value if bit else ~value) % 2**_BITS
+    return (value if bit else ~value) % (1 << _BITS)
 
 
 @instruction("ScalarGetCountOfValue", Form(_WORD, _BIT, returns="int64_t"), aliases=["GetBitCount"])

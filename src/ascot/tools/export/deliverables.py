@@ -19,6 +19,7 @@ from ascot.record.extras import extras
 from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import platform_of
 from ascot.sim import Device
+from ascot.tools.compare import limits
 from ascot.tools.example import StaleExample, example_arguments
 from ascot.tools.export.golden import Bundle, NotCopied
 from ascot.tools.export.header import with_header
@@ -26,7 +27,6 @@ from ascot.tools.export.prototype import Prototype
 from ascot.tools.export.rendering import render
 from ascot.tools.export.samples import Sample, Sampler
 from ascot.tools.export.sources import Sources, export_sources
-from ascot.tools.verify.compare import limits
 
 UNIT_TESTS = "tests/ut/op_kernel"
 _UNIT_TEST_CORES = {"one_core": 1, "three_cores": 3}

@@ -23,7 +23,7 @@ from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import describe, platform_of
 from ascot.sim import Device
 from ascot.tools.export.prototype import Attribute, Prototype
-from ascot.tools.verify.generate import generate_simulated_cases
+from ascot.tools.generated_cases import generate_simulated_cases
 
 # The values of an example and of a unit test are written out in their source.
 _MOST_WRITTEN_ELEMENTS = 4096

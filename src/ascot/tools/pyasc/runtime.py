@@ -52,7 +52,7 @@ CONFIG = {each.__name__: each for each in (Backend, KernelType, Platform, set_pl
 DEVICE: dict[str, Callable[..., object]] = {
     "current_device": lambda: 0,
     "current_platform": lambda: default_device().soc.name,
-    "current_stream": lambda device_id=None: None,
+    "current_stream": lambda *device, **device_id: None,
     "device_count": lambda: 1,
     "get_soc_version": lambda: Platform(default_device().soc.name),
     "is_available": lambda: True,

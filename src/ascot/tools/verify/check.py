@@ -9,7 +9,7 @@ from ascot.record.case import Case
 from ascot.record.draw import Drawn, draw
 from ascot.record.record import ShapeError
 from ascot.runtime.operator import Operator
-from ascot.tools.verify.compare import differences, max_error, poisoned
+from ascot.tools.compare import differences, max_error, poisoned
 from ascot.tools.verify.outcome import Trial
 from ascot.tools.verify.targets import Target
 

@@ -15,8 +15,8 @@ from ascot.cann.cases.values import draw_inputs, may_leave_domain
 from ascot.cann.folder import Plan, Refused, Unsupported
 from ascot.sim import KernelError
 from ascot.sim.soc import find_soc
+from ascot.tools.compare import bits, listing, poisoned, unlike_on_other_cores
 from ascot.tools.verify.check import compare_input, compare_output
-from ascot.tools.verify.compare import bits, listing, poisoned, unlike_on_other_cores
 from ascot.tools.verify.folder_launch import Arrays, Bench, as_arguments, as_groups, filled
 from ascot.tools.verify.outcome import Trial
 

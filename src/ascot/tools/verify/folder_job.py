@@ -22,7 +22,7 @@ from ascot.record.given import Given
 from ascot.sim import KernelError
 from ascot.sim.allowing import FOREIGN_CODE, read_allow
 from ascot.sim.soc import SoC, find_soc
-from ascot.tools.verify.compare import describe_rule
+from ascot.tools.compare import describe_rule
 from ascot.tools.verify.folder_cases import Chooser
 from ascot.tools.verify.folder_check import explain, try_case
 from ascot.tools.verify.folder_launch import Bench

@@ -11,7 +11,7 @@ from ascot.ascendc.loader.cache import CacheError
 from ascot.base.blame import blame, users_line
 from ascot.record.variants import DEFAULT_VARIANT
 from ascot.sim.findings import Finding, KernelError
-from ascot.tools.verify.compare import MaxError
+from ascot.tools.compare import MaxError
 
 Status = Literal["passed", "failed", "unsupported", "no-cases", "build-error"]
 Result = Literal["passed", "failed", "unsupported", "refused", "build-error", "skipped"]

@@ -22,8 +22,8 @@ from ascot.record.variants import DEFAULT_VARIANT, with_variant
 from ascot.runtime.operator import Operator
 from ascot.sim import KernelError
 from ascot.sim.allowing import allowing, read_allow
+from ascot.tools.compare import describe_rule
 from ascot.tools.verify.check import try_case
-from ascot.tools.verify.compare import describe_rule
 from ascot.tools.verify.options import Options
 from ascot.tools.verify.outcome import CaseRow, Definition, Failure, Outcome, Trial
 from ascot.tools.verify.run import Run

@@ -17,8 +17,8 @@ from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import choose_device, run_on_device
 from ascot.sim import Device, KernelError
 from ascot.sim.soc import SoC, find_soc
+from ascot.tools.generated_cases import generate_cases, generate_simulated_cases, quick_cases
 from ascot.tools.tiling import full_tiles
-from ascot.tools.verify.generate import generate_cases, generate_simulated_cases, quick_cases
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import pytest
 
 import ascot
 from ascot.runtime.cuda.transfer import on_arrays
+from ascot.tools.generated_cases import generate_cases
 from ascot.tools.verify.check import check_case
-from ascot.tools.verify.generate import generate_cases
 from ascot.tools.verify.targets import Target
 
 NAMES = ["masked_scatter", "select_with_bytes_mask", "stateless_random_uniform", "sign"]
