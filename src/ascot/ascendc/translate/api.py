@@ -175,12 +175,19 @@ def _pop_stack_buffer(frame: Frame, bound: dict[str, Value]) -> Value:
     return unused_ub(frame, require(bound["dtype"], "dtype").text, position)
 
 
+def _atomic_config(frame: Frame, bound: dict[str, Value]) -> Value:
+    fields = tuple((name, name, values.scalar("uint16_t")) for name in ("type", "op"))
+    pair = Type("tuple", frame.support("AtomicConfig"), fields=fields)
+    return Value(f"{frame.support('atomic_config')}()", pair, effect=Effect.READS)
+
+
 _IRREGULAR: dict[str, Callable[[Frame, dict[str, Value]], Value]] = {
     "get_tpipe_ptr": lambda frame, bound: Value(_CURRENT_PIPE, PIPE, Binding.UNARY),
     "data_copy_pad": lambda frame, bound: _statement(
         "AscendC::DataCopyPad", *copies.data_copy_pad(frame, bound)
     ),
     "data_cache_clean_and_invalid": _flush,
+    "get_store_atomic_config": _atomic_config,
     "set_pad_value": _set_pad_value,
     "pop_stack_buffer": _pop_stack_buffer,
 }

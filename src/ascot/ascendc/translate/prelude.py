@@ -169,6 +169,17 @@ INLINE void @flush_cache(const Tensor<T>& tensor) {
     AscendC::DataCacheCleanAndInvalid<T, lines, memory>(tensor);
 #endif
 }""",
+    "AtomicConfig": """
+struct @AtomicConfig {
+    uint16_t type;
+    uint16_t op;
+};""",
+    "atomic_config": """
+INLINE @AtomicConfig @atomic_config() {
+    @AtomicConfig config;
+    AscendC::GetStoreAtomicConfig(config.type, config.op);
+    return config;
+}""",
     "trans_data": """
 template <const AscendC::TransDataConfig& config, typename... Tensors>
 INLINE void @trans_data(const uint32_t (&sizes)[5], const Tensors&... tensors) {
