@@ -153,9 +153,9 @@ class FolderJob:
                 ask(_build_ahead, bench, cases, self.compilers)
         checker = _Checker(self, ask, bench, name, choices, chooser.given)
         Run(checker, outcome, not options.is_one_call).all(cases, lambda: None, _ADVICE)
-        outcome.has_reference = bool(
-            outcome.errors or (options.reference or (reference and not outcome.cases))
-        )
+        # A golden that raised in every case left the cases that passed with no reference.
+        is_unused = not (options.reference or outcome.errors) and outcome.count("passed")
+        outcome.has_reference = bool(reference) and not is_unused
 
     def _reference(
         self, ask: Callable[..., Any], prototype: Prototype, outcome: Outcome
