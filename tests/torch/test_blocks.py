@@ -1,6 +1,7 @@
 """What `accelerate()` reaches, what it leaves alone, and what it counts."""
 
 import asyncio
+import copy
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -192,6 +193,21 @@ def test_the_decorator_needs_no_parentheses(calls):
     assert calls == {"select_with_bytes_mask": 1}
     with pytest.raises(TypeError, match="a function to decorate, or nothing; got False"):
         accelerate(False)
+
+
+def test_a_copy_of_a_wrapped_model_runs_itself(calls):
+    class Fill(nn.Module):
+        value = 2
+
+        def forward(self, x):
+            return x.masked_fill(MASK, self.value)
+
+    model = Fill()
+    model.forward = accelerate(model.forward)
+    twin = copy.deepcopy(model)
+    twin.value = 3
+    assert (model(X)[0, 0], twin(X)[0, 0]) == (2, 3)
+    assert calls == {"select_with_bytes_mask": 2}
 
 
 def test_a_profile_shows_the_served_calls():

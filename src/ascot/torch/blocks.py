@@ -4,6 +4,7 @@ import inspect
 import threading
 from collections.abc import AsyncGenerator, Callable, Generator
 from functools import wraps
+from types import MethodType
 from typing import Any, Self, TypeVar, cast, overload
 
 from torch import Tensor
@@ -63,6 +64,9 @@ class Block:
 
     def __call__(self, function: _Function) -> _Function:
         """As a decorator. A generator or coroutine is in the block only while its body runs."""
+        if inspect.ismethod(function):
+            # It stays a method, so that a deep copy of a model calls the copy and not the original.
+            return cast(_Function, MethodType(self(function.__func__), function.__self__))
 
         def call(*args: Any, **kwargs: Any) -> Any:
             # The compiler enters only a context manager that it saw made.
