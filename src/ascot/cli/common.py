@@ -49,11 +49,6 @@ JsonFlag: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON in
 OperatorName: TypeAlias = Annotated[
     str, typer.Argument(metavar="OP", help="A name, or a project's path.")
 ]
-SHAPE_OPTION = typer.Option("--shape", help="Sizes, such as 6102,8192 or 2^22.")
-ShapeOption: TypeAlias = Annotated[str, SHAPE_OPTION]
-DtypeOption: TypeAlias = Annotated[
-    str | None, typer.Option("--dtype", help="Such as float32 or bf16.")
-]
 SocOption: TypeAlias = Annotated[
     str | None, typer.Option("--soc", help="A simulated SoC, such as ascend910b or Ascend910B4.")
 ]

@@ -11,6 +11,7 @@ from ascot.ascendc.loader.faults import describe_range
 from ascot.ascendc.loader.heap import bytes_at, heap
 from ascot.ascendc.loader.host import host_fail, host_function
 from ascot.base.errors import AclError, as_status
+from ascot.cann.acl.own_memory import overrun
 from ascot.cann.aclnn import service  # noqa: F401 (it defines host functions)
 from ascot.cann.aclnn.executor import Executor, Step
 from ascot.cann.aclnn.objects import Tensor
@@ -106,6 +107,8 @@ def aclrandFill(seed: int, offset: int, alg: int, output: int, n: int, code: int
         ):
             message = f"This writes {describe_range(allocation, output, size)}."
             host_fail("out-of-bounds", message, "check n, and that the memory is not freed.")
+        if found := overrun(output, size):
+            host_fail("out-of-bounds", f"This writes {found[0]}.", "check n.")
         values = bytes_at(output, size).view(dtype)
     with _running(installed_operator(uniform.NAME)):
         aclrand.stateless_random_uniform_v2(seed % 2**64, offset % 2**64, alg, values, n, code)

@@ -65,6 +65,7 @@ def test_exit_gives_the_status(cli_fd):
     ("scene", "kind", "comment", "words"),
     [
         ("long copy", "out-of-bounds", "long copy", "writes bytes 0 to 31 of device memory (31"),
+        ("short vector", "out-of-bounds", "own block", "writes bytes 0 to 31 of host memory (28"),
         ("host pointer", "invalid-argument", "launch", "argument x is a host pointer"),
         ("device pointer", "invalid-argument", "device pointer", "the host cannot reach"),
         ("freed argument", "invalid-argument", "launch", "which was freed at host.asc"),
@@ -77,6 +78,8 @@ def test_exit_gives_the_status(cli_fd):
             pytest.param(*row, marks=slow)
             for row in [
                 ("long fill", "out-of-bounds", "long fill", "bytes 4 to 35"),
+                ("short array", "out-of-bounds", "own block", "bytes 4 to 35 of host memory (32"),
+                ("short malloc", "out-of-bounds", "short malloc", "reads bytes 0 to 31"),
                 ("host overrun", "out-of-bounds", "host overrun", "bytes 32 to 35 of host memory"),
                 ("pinned pointer", "invalid-argument", "launch", "argument y is a host pointer"),
                 ("freed source", "invalid-argument", "fetch", "which was freed"),
@@ -100,6 +103,31 @@ def test_a_host_mistake_is_a_finding_at_its_line(cli_fd, scene, kind, comment, w
 
 def test_streams_may_share_an_input_and_write_parts_of_one_allocation(cli_fd):
     assert cli_fd("run", HOST, "--", "halves").err == ""
+
+
+@pytest.mark.usefixtures("compiler")
+def test_copies_may_fill_the_programs_own_blocks(cli_fd):
+    assert cli_fd("run", HOST, "--", "own blocks").err == ""
+
+
+def test_the_programs_own_threads_can_launch(cli_fd):
+    done = cli_fd("run", HOST, "--", "threads")
+    assert (done.out, done.err) == ("first: 3 21\nsecond: 3 21\n", "")
+
+
+def test_a_host_pointer_in_a_struct_is_suspected(cli_fd):
+    err = cli_fd("run", HOST, "--", "pointer in struct", status=1).err
+    assert err.startswith(f"{at('indirect')}: out-of-bounds on core 0\n")
+    assert "a host pointer in a struct" in err
+
+
+def test_a_program_ends_quietly_when_its_reader_has_gone():
+    words = [sys.executable, "-m", "ascot", "run", HOST, "--timeout", "30", "--", "chatter"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as command:
+        assert command.stdout.readline() == b"more\n"
+        command.stdout.close()
+        assert command.stderr.read() == b""
+    assert command.returncode == 128 + signal.SIGPIPE
 
 
 def test_a_kernels_finding_has_its_line_and_core(cli_fd):

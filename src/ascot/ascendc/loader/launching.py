@@ -73,7 +73,9 @@ def _in_heap(kernel: str, arguments: Arguments) -> Iterator[None]:
                 copies[array] = GlobalArray(data.view(array.dtype), kernel, array.name)
                 copies[array].is_scratch = array.is_scratch
         arguments.redirect(copies)
-        arguments.arrays += [GlobalArray(each.data, kernel, each.name) for each in others]
+        for each in others:
+            arguments.arrays.append(GlobalArray(each.data, kernel, each.name))
+            arguments.arrays[-1].label = f"{each.name} ({each.size} bytes)"
         yield
     finally:
         for array, copy in copies.items():

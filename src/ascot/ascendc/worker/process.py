@@ -26,6 +26,7 @@ _START = (
 )
 _REPORT_SECONDS = 5
 _POLL_SECONDS = 0.5
+_SIGNAL_STATUS = 128  # a shell adds the number of the signal that ended a program
 
 
 class WorkerExit(KernelError):
@@ -181,6 +182,8 @@ def _explain(word: str, report: Report, status: int, timeout: float | None) -> K
         message = f"The code was still running here after {timeout:g} seconds."
         fix = "look for a loop that cannot end, or allow more time with --timeout."
         return KernelError(report.finding("timeout", message, fix))
+    if status == -signal.SIGPIPE:  # nobody reads its output any more, as after `| head`
+        status = _SIGNAL_STATUS + signal.SIGPIPE
     if status < 0:
         return KernelError(crash(report, -status))
     error = WorkerExit(

@@ -76,4 +76,7 @@ def crash(report: Report, number: int) -> Finding:
     if report.address:
         near_null = report.address < _NULL_PAGE_BYTES
         message += f", {report.address:#x}" + ", as a null pointer gives" * near_null
+    if report.site == _UNKNOWN_SITE:
+        fix = "look for a store past the end of a local array, which destroys the stack."
+        return report.finding("crash", f"{message}. Its stack shows no line.", fix)
     return report.finding("crash", f"{message}.", "check the pointer and the index.")

@@ -34,18 +34,15 @@ class _Call:
     made: Caller
 
 
-class _Host(threading.local):
-    call: _Call | None = None
-    tiling_key = 0
-
-
-_host = _Host()
+# By thread. A threading.local would forget them between two calls from a thread that C++ started.
+_calls: dict[int, _Call] = {}
+_tiling_keys: dict[int, int] = {}
 _one_launch_at_a_time = threading.Lock()
 
 
 def require_launched() -> None:
     """Raise a finding if an entry point was called like a plain function."""
-    if call := _host.call:
+    if call := _calls.get(threading.get_ident()):
         message = f"{call.name} is a kernel, and this calls it like a host function."
         fix = f"launch it, as in {call.name}<<<blocks, nullptr, stream>>>(...)."
         raise KernelError(Finding("invalid-argument", *call.made.site, HOST, message, fix))
@@ -57,16 +54,17 @@ def NoteKernelCall(name: str, run: int, closure: int, size: int, names: str, val
     listed = names.split()
     addresses = (ctypes.c_size_t * len(listed)).from_address(values)
     pointers = {each: address for each, address in zip(listed, addresses, strict=True) if address}
-    _host.call = _Call(name, run, ctypes.string_at(closure, size), pointers, caller())
+    call = _Call(name, run, ctypes.string_at(closure, size), pointers, caller())
+    _calls[threading.get_ident()] = call
 
 
 @host_function
 def SetTilingKey(key: int) -> None:
-    _host.tiling_key = key % 2**64
+    _tiling_keys[threading.get_ident()] = key % 2**64
 
 
 def _take_call() -> tuple[_Call, set[Allocation], Arguments]:
-    call, _host.call = _host.call, None
+    call = _calls.pop(threading.get_ident(), None)
     if call is None:
         host_fail("invalid-argument", "This launches a function that is not __global__.")
     arguments = Arguments(call.name, [], [])
@@ -81,8 +79,9 @@ def _take_call() -> tuple[_Call, set[Allocation], Arguments]:
 
 
 def _run(call: _Call, arguments: Arguments, blocks: int, site: Site) -> None:
+    key = _tiling_keys.get(threading.get_ident(), 0)
     with _one_launch_at_a_time, default_device():
-        launch(call.name, _Run(call.run), arguments, _host.tiling_key, blocks, site)
+        launch(call.name, _Run(call.run), arguments, key, blocks, site)
 
 
 def _touched(arguments: Arguments, writes: bool) -> list[Region]:

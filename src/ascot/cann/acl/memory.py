@@ -7,6 +7,7 @@ from ascot.ascendc.loader.heap import Allocation, Place, heap
 from ascot.ascendc.loader.host import caller, host_fail, host_function, store
 from ascot.cann.acl.devices import answer, has_context, no_context
 from ascot.cann.acl.order import Region, Stream, host
+from ascot.cann.acl.own_memory import overrun
 from ascot.cann.acl.status import Status, null_pointer, refuse
 from ascot.cann.acl.streams import find_stream
 from ascot.cann.platform import platform_infos
@@ -84,11 +85,14 @@ def _free(address: int, place: Place) -> int:
 def _check(name: str, address: int, size: int, writes: bool) -> tuple[list[Region], int]:
     """Return the region that a copy touches, if it is in the heap, and the size that is safe."""
     allocation = _live(address, f"{name}'s {'destination' if writes else 'source'}")
+    does = f"{name} {'writes' if writes else 'reads'}"
+    fix = "check the size, which is in bytes, against the allocation's."
     if allocation is None:
+        if found := overrun(address, size):
+            where, size = found
+            host_fail_or_allow("out-of-bounds", f"{does} {where}.", fix)
         return [], size
     if not allocation.start <= address <= allocation.end - size:
-        does = f"{name} {'writes' if writes else 'reads'}"
-        fix = "check the size, which is in bytes, against the allocation's."
         host_fail_or_allow(
             "out-of-bounds", f"{does} {describe_range(allocation, address, size)}.", fix
         )

@@ -1,6 +1,7 @@
 """Compiling a program's files, and linking them into a library that exports its `main`."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -29,15 +30,10 @@ CANN_LIBRARIES = (
     *("opapi_math", "opapi_nn", "platform", "profapi", "register", "runtime", "runtime_camodel"),
     *("tiling_api", "unified_dlog"),
 )
-# The program's own `main` is hidden, and C++ may not call it by that name.
-_START = """
-#define QUOTED(text) #text
-#define TEXT(macro) QUOTED(macro)
-extern "C" __attribute__((visibility("hidden")))
-int Main(int, char**, char**) asm(TEXT(__USER_LABEL_PREFIX__) "main");
-extern "C" __attribute__((visibility("default")))
-int ascot_main(int count, char** words, char** variables) { return Main(count, words, variables); }
-"""
+_START = Path(__file__).with_name("start.cc")
+# The functions that start.cc stands in front of.
+_WRAPPED = "malloc calloc realloc free _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm"
+_WRAP_FLAGS = [f"-Wl,--wrap={name}" for name in _WRAPPED.split() if sys.platform != "darwin"]
 
 
 def compile_file(source: Path, options: Options, architecture: Architecture) -> Compiled:
@@ -77,6 +73,13 @@ def built_for(binary: bytes) -> Architecture | None:
     return next(known, None)
 
 
+def _start(architecture: Architecture | None) -> Path:
+    symbol = architecture_symbol(architecture.number) if architecture else ""
+    # With no line numbers, a finding in it is given the line of its caller.
+    options = Options(flags=["-g0", "-fno-sanitize=all"])
+    return compile_source(cached_text(_START.name, _START.read_text() + symbol), options).object
+
+
 def link_program(
     objects: Sequence[Path],
     architecture: Architecture | None,
@@ -84,12 +87,9 @@ def link_program(
     flags: Iterable[str] = (),
 ) -> Path:
     """Link objects, one of which has `main`, into a library for `run_main`."""
-    text = _START + (architecture_symbol(architecture.number) if architecture else "")
-    start = compile_source(cached_text("start.cc", text), Options()).object
+    own = [name for name in libraries if not is_cann_library(name)]
     try:
-        return link(
-            [start, *objects], [name for name in libraries if not is_cann_library(name)], flags
-        )
+        return link([_start(architecture), *objects], own, [*flags, *_WRAP_FLAGS])
     except CompileError as error:
         if re.search(r"\b_?main['\"\n]", str(error)) and "multiple" not in str(error):
             raise CompileError(
@@ -103,8 +103,11 @@ def build_program(program: Program, architecture: Architecture) -> Path:
     """Compile a program's files side by side, and link them."""
     with ThreadPoolExecutor() as threads:
         threads.submit(build_support)  # a first run then need not wait for it afterwards
+        start = threads.submit(_start, architecture)
         made = threads.map(
             lambda source: compile_file(source, program.options, architecture).object,
             program.sources,
         )
-        return link_program(list(made), architecture, program.libraries)
+        objects = list(made)
+        start.result()
+        return link_program(objects, architecture, program.libraries)

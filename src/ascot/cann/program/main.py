@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,15 +12,12 @@ from ascot.ascendc.loader import host
 from ascot.ascendc.loader.compiler import open_library
 from ascot.ascendc.loader.faults import host_warnings
 from ascot.ascendc.worker.child import flush_output
-from ascot.cann.acl import kernels
+from ascot.cann.acl import kernels, own_memory
 from ascot.cann.program.build import build_program, built_for
 from ascot.cann.program.run import Program, Settings
 from ascot.sim.allowing import allowing
 from ascot.sim.device import Device, default_device, set_default_device
 from ascot.sim.soc import SOCS, find_soc
-
-# The host functions of every program, beside those that `kernels` imports.
-SERVICES: tuple[str, ...] = ()
 
 _running: list[Settings] = []
 _exit_handlers: list[object] = []  # kept, since C holds only their addresses
@@ -47,10 +45,12 @@ def run_main(library: Path, settings: Settings) -> int:
     device = _device(library, settings)
     set_default_device(device)
     _running.append(settings)
-    host.services += (*settings.services, *SERVICES)
+    host.services += settings.services
     words = [os.fsencode(word) for word in (settings.name, *settings.args)]
     with device, allowing(settings.allow):
-        main = open_library(library, settings.name).ascot_main
+        program = open_library(library, settings.name)
+        own_memory.follow(program)
+        main = program.ascot_main
         environment = ctypes.c_void_p.in_dll(ctypes.CDLL(None), "environ")
         status: int = main(len(words), (ctypes.c_char_p * (len(words) + 1))(*words), environment)
     kernels.require_launched()
@@ -97,6 +97,7 @@ def run_to_exit(program: Program | Path, settings: Settings) -> NoReturn:
         settings.report(default_device().launches)
 
     host.give_up = warn_and_give_up
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and C programs do not
     if settings.report:
         os.dup2(2, 1)
     at_exit(report if settings.report else print_warnings)

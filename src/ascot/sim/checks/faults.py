@@ -11,6 +11,7 @@ from ascot.sim.soc import BLOCK_BYTES, CACHE_LINE_BYTES
 
 WARNINGS = ("truncated", "padded-access", "leak", "stale-cache")
 UNWRITTEN_FIX = "write those lanes first, or leave them out with a smaller count or a mask."
+_FAR_BYTES = 1 << 32
 _FLUSH = api("data_cache_clean_and_invalid")
 
 
@@ -151,9 +152,11 @@ def outside_buffer(user: str, label: str, start: int, end: int, size: int) -> Fa
 @_fault
 def outside_array(user: str, label: str, start: int, end: int, writes: int) -> Fault:
     message = f"{api(user)} {'writes' if writes else 'reads'} bytes [{start}, {end}) of {label}."
-    return Fault(
-        "out-of-bounds", message, "check this core's offset and its last tile's size.", True
-    )
+    fix = "check this core's offset and its last tile's size."
+    if abs(start) >= _FAR_BYTES:
+        message += " The address is far from all global memory, and that is only the nearest."
+        fix = "look for a host pointer in a struct or a table, or an offset that has wrapped round."
+    return Fault("out-of-bounds", message, fix, True)
 
 
 @_fault
