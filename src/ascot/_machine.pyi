@@ -53,6 +53,7 @@ class Grid:
 class Core:
     site: _Site
     site_is_given: bool
+    watches_ub: bool
     pad_register: int | None
     def __init__(self, grid: Grid, block: int, /) -> None: ...
     @property

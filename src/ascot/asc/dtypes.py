@@ -50,6 +50,22 @@ class DataType:
         """Return the size of one element in bytes."""
         return self.size
 
+    def is_float(self) -> bool:
+        """Whether this is a floating-point type."""
+        return not self.integral
+
+    def is_int(self) -> bool:
+        """Whether this is an integer type, with or without a sign."""
+        return self.integral
+
+    def is_signed(self) -> bool:
+        """Whether this is an integer type with a sign. As in pyasc, a float is not."""
+        return self.name.startswith("int")
+
+    def is_unsigned(self) -> bool:
+        """Whether this is an integer type without a sign."""
+        return self.name.startswith("uint")
+
 
 def as_element(value: Any, dtype: DataType) -> Any:
     """Convert as C does, to a NumPy scalar: floats round, and integers truncate and wrap."""

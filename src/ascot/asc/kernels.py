@@ -18,12 +18,11 @@ from ascot.asc.memory.tensors import GlobalAddress
 from ascot.asc.misuse import fail_if_misuse
 from ascot.asc.registry import handwritten
 from ascot.asc.structs import Struct
-from ascot.base.arrays import is_tensor
 from ascot.sim.core import Core
 from ascot.sim.device import run_kernel
 from ascot.sim.findings import KernelError
 from ascot.sim.launch import Launch
-from ascot.sim.memory import GlobalArray
+from ascot.sim.memory import is_array, is_array_list, pointed_to
 
 T = TypeVar("T")
 
@@ -41,6 +40,11 @@ class ConstExpr(Generic[T]):
     """Marks a compile-time parameter, as in `tile: ConstExpr[int]`. `ConstExpr(x)` is just `x`."""
 
     def __new__(cls, value: T) -> T:  # type: ignore[misc]
+        return value
+
+    @staticmethod
+    def unwrap(value: T) -> T:
+        """Return `value`, which was never wrapped."""
         return value
 
 
@@ -118,8 +122,8 @@ def _prepare(kernel: str, parameter: inspect.Parameter, value: Any) -> Any:
         return tuple(_prepare(kernel, each, item) for item in value)
     if isinstance(value, np.generic):
         return value.item() if value.dtype.kind in "biu" else value
-    if isinstance(value, np.ndarray) or is_tensor(value) or hasattr(value, "__dlpack__"):
-        array = GlobalArray(value, kernel, name)
+    if is_array(value) or is_array_list(value):
+        array = pointed_to(value, kernel, name)
         try:
             return GlobalAddress(array, 0, DataType(array.dtype))
         except (TypeError, ValueError) as error:

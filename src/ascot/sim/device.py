@@ -124,9 +124,8 @@ def run_kernel(name: str, body: Body, blocks: int, site: Site, auto_sync: bool =
     finally:
         if not active:  # nobody will look at the record, so speak up
             for finding in launch.warnings:
-                text = (
-                    f"{finding.kind} on core {finding.core}: {finding.message}\nFix: {finding.fix}"
-                )
+                text = f"{finding.kind} on core {finding.core}: {finding.message}"
+                text += finding.fix and f"\nFix: {finding.fix}"
                 warnings.warn_explicit(text, KernelWarning, finding.file, finding.line)
     for launches in _recorders:
         launches.append(launch)

@@ -1,14 +1,15 @@
 """The layout of a core's unified buffer (UB), and the arrays in global memory (GM)."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascot import _machine
-from ascot.base.arrays import Array, as_array
+from ascot.base.arrays import Array, as_array, is_tensor
 
 NEVER_WRITTEN = 0xFF
+MAX_LISTED_RANK = 8
 
 
 class Reservation(NamedTuple):
@@ -57,3 +58,37 @@ class GlobalArray(_machine.Array):
             whole = self.data.size - self.data.size % dtype.itemsize
             self._views[dtype] = self.data[:whole].view(dtype)
             return self._views[dtype]
+
+
+def is_array(value: object) -> bool:
+    """Whether a launch takes `value` as memory to point to."""
+    return isinstance(value, np.ndarray) or is_tensor(value) or hasattr(value, "__dlpack__")
+
+
+def is_array_list(value: object) -> bool:
+    """Whether a launch takes `value` as a list of tensors."""
+    return isinstance(value, list) and bool(value) and all(map(is_array, value))
+
+
+def list_table(shapes: Sequence[Sequence[int]], addresses: Sequence[int]) -> Array:
+    """Return the offset of the addresses, each tensor's rank and sizes, and the addresses."""
+    words = [word for shape in shapes for word in (len(shape) | len(shapes) << 32, *shape)]
+    return np.array([8 * (1 + len(words)), *words, *addresses], np.uint64)
+
+
+class TensorList(GlobalArray):
+    """The table through which a kernel reaches a list of arrays."""
+
+    def __init__(self, values: Sequence[object], kernel: str, name: str) -> None:
+        named = {f"{name}[{index}]": value for index, value in enumerate(values)}
+        self.items = [GlobalArray(value, kernel, label) for label, value in named.items()]
+        self.shapes = [as_array(value, kernel, label).shape for label, value in named.items()]
+        if max(map(len, self.shapes)) > MAX_LISTED_RANK:
+            raise ValueError(f"{kernel}: the arrays of {name} have at most {MAX_LISTED_RANK} axes")
+        table = list_table(self.shapes, [item.start for item in self.items])
+        super().__init__(table.view(np.uint8), kernel, name)
+
+
+def pointed_to(value: Any, kernel: str, name: str) -> GlobalArray:
+    """Return the memory that a kernel's pointer leads to, for an array or a list of them."""
+    return (TensorList if isinstance(value, list) else GlobalArray)(value, kernel, name)

@@ -351,6 +351,19 @@ on_910b(
     int32([*SCALARS.values()]),
 )
 
+on_910b("a.set_value(0, get_arch_version())", int32([0x220]))
+on_910b(
+    """
+    check_local_memory_ia(CheckLocalMemoryIAParam(1, 200, 300, is_vector_read=True, is_enable=True))
+    gather_mask(a, b, 3, False, 0, GatherMaskParams(1, 2, 8, 0))
+    check_local_memory_ia(CheckLocalMemoryIAParam(1))
+    pipe_barrier(PipeID.PIPE_ALL)
+    a.set_value(0, get_gather_mask_remain_count())
+    """,
+    int32([32, 4, 8]),
+    RAMP.astype(int32),
+)
+
 PRELUDE = """
 from ascot import asc
 from ascot.asc import *

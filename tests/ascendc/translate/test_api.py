@@ -9,6 +9,7 @@ from helpers.both_ways import Kernels, check_with_clang
 
 from ascot import asc
 from ascot.asc.registry import Handwritten
+from ascot.ascendc.loader import launching
 from ascot.ascendc.loader.compiler import INCLUDE_DIR
 from ascot.ascendc.names import ENTRIES, METHODS
 
@@ -353,6 +354,34 @@ def a_flush_on_a_310p(out):
     asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE)
 
 
+ROWS = [np.arange(6, dtype=np.int32).reshape(2, 3), np.full((5, 1), 7, np.int32)]
+
+
+def last_axis(desc):
+    return desc.get_shape(desc.get_dim() - 1)
+
+
+def first_of(tensors, index):
+    return tensor(tensors.get_data_ptr(index, asc.int32)).get_value(0)
+
+
+@KERNELS.called_with(ROWS, np.zeros(16, np.int32))
+def a_list_of_tensors(x, out):
+    tensors, again, target = asc.ListTensorDesc(x), asc.ListTensorDesc(), tensor(out)
+    again.init(x)
+    desc = asc.TensorDesc(out.dtype)
+    desc.set_shape_addr(0)
+    for index in range(tensors.get_size()):
+        tensors.get_desc(desc, index)
+        target.set_value(5 * index, last_axis(desc))
+        target.set_value(5 * index + 1, desc.get_index())
+        target.set_value(5 * index + 2, desc.get_data_obj().get_size())
+        target.set_value(5 * index + 3, tensor(desc.get_data_ptr()).get_value(4))
+        target.set_value(5 * index + 4, first_of(again, index))
+    target.set_value(10, out.dtype.is_signed() + 2 * out.dtype.is_float())
+    asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE)
+
+
 @pytest.fixture(scope="module")
 def kernels(tmp_path_factory):
     return KERNELS.compile(tmp_path_factory.mktemp("api") / "api.cpp")
@@ -375,6 +404,13 @@ def test_a_pad_value_is_a_number_in_python_and_bits_in_ascend_c(kernels):
     number = KERNELS.ids.index(next(i for i in KERNELS.ids if i.startswith("every_pair")))
     out = kernels.run(number)[-1].reshape(7, 16)
     assert out[:, -1].tolist() == [1, -2, -4, 7, 1, 1, -2]
+
+
+@pytest.mark.parametrize("in_a_worker", [False, True])
+def test_a_list_gives_its_shapes_and_its_tensors(kernels, in_a_worker, monkeypatch):
+    monkeypatch.setattr(launching, "guards_arrays", in_a_worker)
+    number = KERNELS.ids.index(next(i for i in KERNELS.ids if i.startswith("a_list")))
+    assert kernels.run(number)[-1][:11].tolist() == [3, 0, 24, 4, 0, 1, 1, 20, 7, 7, 1]
 
 
 def test_a_310p_gets_the_flush_that_it_has(kernels):

@@ -54,6 +54,7 @@ from ascot.asc.memory.sync import (
     set_flag,
     wait_flag,
 )
+from ascot.asc.memory.tensor_lists import ListTensorDesc, TensorDesc
 from ascot.asc.memory.tensors import GlobalAddress, GlobalTensor, LocalTensor, ShapeInfo
 from ascot.asc.memory.tpipe import TBuf, TBufPool, TPipe, get_tpipe_ptr, pop_stack_buffer
 
@@ -64,6 +65,7 @@ __all__ = [
     "GlobalAddress",
     "GlobalTensor",
     "Hardware",
+    "ListTensorDesc",
     "LocalMemAllocator",
     "LocalTensor",
     "LocalTensorAuto",
@@ -77,6 +79,7 @@ __all__ = [
     "TPipe",
     "TQue",
     "TQueBind",
+    "TensorDesc",
     "alloc_mutex_id",
     "atomic_add",
     "atomic_cas",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -275,6 +276,22 @@ class LocalTensor(_machine.LocalTensor):
         """Return the buffer's number from `set_user_tag`, or -1."""
         tag: int = current().registers.get(f"tag of {self.buffer}", -1)
         return tag
+
+    def print(self, data_len: int | None = None) -> None:
+        """Print the first elements. Only CANN's CPU twin has this, so it is not exported."""
+        shown = self[0:]
+        if data_len is not None:
+            shown._bytes = integer(current(), api("data_len"), data_len) * self.dtype.bits // 8
+        print(shown)
+
+    def to_file(self, file_name: str) -> int:
+        """Write the bytes to a file, and return 0, or -1 if that fails. It is not exported."""
+        data = current().ub_memory()[0][self.address :][: self.get_length()]
+        try:
+            Path(file_name).write_bytes(data)
+        except OSError:
+            return -1
+        return 0
 
     def __repr__(self) -> str:
         """Show the values, with `--` for those never written. Looking is not an access."""

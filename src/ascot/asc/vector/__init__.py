@@ -19,7 +19,7 @@ from ascot.asc.vector.arithmetic import (
     sub,
 )
 from ascot.asc.vector.casts import cast, truncate
-from ascot.asc.vector.compaction import gather_mask
+from ascot.asc.vector.compaction import gather_mask, get_gather_mask_remain_count
 from ascot.asc.vector.comparisons import compare, compare_scalar, get_cmp_mask, set_cmp_mask
 from ascot.asc.vector.dequantization import VdeqInfo, add_deq_relu, cast_deq, set_deq_scale
 from ascot.asc.vector.fills import brcb, copy, create_vec_index, duplicate
@@ -108,6 +108,7 @@ from ascot.asc.vector.scalar_operands import (
 )
 from ascot.asc.vector.scalar_unit import (
     count_bits_cnt_same_as_sign_bit,
+    get_arch_version,
     get_data_block_size_in_bytes,
     get_sub_block_idx,
     get_sub_block_num,
@@ -143,9 +144,11 @@ from ascot.asc.vector.totals import (
     reduce_min,
     reduce_sum,
 )
+from ascot.asc.vector.watches import CheckLocalMemoryIAParam, check_local_memory_ia
 
 __all__ = [
     "BinaryConfig",
+    "CheckLocalMemoryIAParam",
     "DivAlgo",
     "DivConfig",
     "ExpAlgo",
@@ -184,6 +187,7 @@ __all__ = [
     "brcb",
     "cast",
     "cast_deq",
+    "check_local_memory_ia",
     "compare",
     "compare_scalar",
     "concat",
@@ -204,8 +208,10 @@ __all__ = [
     "gather_mask",
     "gatherb",
     "get_acc_val",
+    "get_arch_version",
     "get_cmp_mask",
     "get_data_block_size_in_bytes",
+    "get_gather_mask_remain_count",
     "get_icache_preload_status",
     "get_mrg_sort_result",
     "get_program_counter",

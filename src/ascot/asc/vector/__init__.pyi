@@ -43,9 +43,11 @@ from ascot.asc.vector.scalar_unit import get_sub_block_num as get_sub_block_num
 from ascot.asc.vector.scalar_unit import get_task_ratio as get_task_ratio
 from ascot.asc.vector.sorting import MrgSort4Info as MrgSort4Info
 from ascot.asc.vector.sorting import MrgSortSrcList as MrgSortSrcList
+from ascot.asc.vector.watches import CheckLocalMemoryIAParam as CheckLocalMemoryIAParam
 
 __all__ = [
     "BinaryConfig",
+    "CheckLocalMemoryIAParam",
     "DivAlgo",
     "DivConfig",
     "ExpAlgo",
@@ -84,6 +86,7 @@ __all__ = [
     "brcb",
     "cast",
     "cast_deq",
+    "check_local_memory_ia",
     "compare",
     "compare_scalar",
     "concat",
@@ -104,8 +107,10 @@ __all__ = [
     "gather_mask",
     "gatherb",
     "get_acc_val",
+    "get_arch_version",
     "get_cmp_mask",
     "get_data_block_size_in_bytes",
+    "get_gather_mask_remain_count",
     "get_icache_preload_status",
     "get_mrg_sort_result",
     "get_program_counter",
@@ -318,6 +323,9 @@ def cast_deq(dst: LocalTensor, src: LocalTensor, count: int, is_vec_deq: bool = 
 def cast_deq(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = True, is_vec_deq: bool = True, half_block: bool = True) -> None:
     'dst = src * scale from int32, or src * scale + offset, saturated, from int16.'
 
+def check_local_memory_ia(check_params: CheckLocalMemoryIAParam) -> None:
+    'Make the chosen kinds of access to a range of UB an error. A 950 does not have this call.'
+
 @overload
 def compare(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, count: int, is_set_mask: bool = True) -> None:
     'Set bit i of `dst` to whether src0[i] and src1[i] are so related.'
@@ -463,8 +471,14 @@ def gatherb(dst: LocalTensor, src0: LocalTensor, offset: LocalTensor, repeat_tim
 def get_acc_val(dtype: DataType) -> Any:
     'Return the result of the last `reduce_sum`.'
 
+def get_arch_version() -> int:
+    'Return 0x220 on a 910B, 0x200 on a 310P and 0x310 on a 950.'
+
 def get_cmp_mask(dst: LocalTensor) -> None:
     'Store the 16 bytes of the compare register.'
+
+def get_gather_mask_remain_count() -> int:
+    'Return the number of elements that the last `gather_mask` kept.'
 
 def get_icache_preload_status() -> int:
     'Return 0, which says that `icache_preload` has finished.'

@@ -30,11 +30,13 @@ from ascot.asc.vector.operands import Operand, forbid_overlap
 from ascot.asc.vector.patterns import Pattern, dense, scattered, strided
 from ascot.base.arrays import Array
 from ascot.sim.core import Core
+from ascot.sim.findings import api
 from ascot.sim.soc import ARCH_310P, BLOCK_BYTES, REPEAT_BYTES
 
 # fixed pattern -> (period, phase) of the lanes that it keeps
 _FIXED_PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
 _KEEP_ALL = 7
+_KEPT_COUNT = "kept count"
 
 
 def _kept_by_tensor(
@@ -97,6 +99,7 @@ def gather_mask(
     register in its normal mode.
     """
     core.clear_mode(COUNTER_MODE)
+    core.registers[_KEPT_COUNT] = 0
     size = dst.dtype.size
     block_stride, repeats, repeat_stride, pattern_stride = checked(core, params)
     width = row = REPEAT_BYTES // size
@@ -124,7 +127,7 @@ def gather_mask(
         kept, bits = _kept_by_tensor(core, src1_pattern, size, lanes, step)
     else:
         kept = _kept_by_number(core, src1_pattern, lanes)
-    count = int(np.count_nonzero(kept))
+    count = core.registers[_KEPT_COUNT] = int(np.count_nonzero(kept))
     if count:
         output = Operand(core, dst, dense(count), writes=True)
         if dst.address > src0.address:  # from lower down, the packing never overtakes the reading
@@ -132,4 +135,13 @@ def gather_mask(
         if bits:
             forbid_overlap(core, output, bits, "src1_pattern")
         output.store(source.values[kept], source.marks[kept])
+    return count
+
+
+@instruction("GetGatherMaskRemainCount", Form(returns="int64_t"))
+def get_gather_mask_remain_count(core: Core, call: Instruction) -> int:
+    """Return the number of elements that the last `gather_mask` kept."""
+    if _KEPT_COUNT not in core.registers:
+        core.fail("uninitialized", f"{call.api} has no {api('gather_mask')} before it.")
+    count: int = core.registers[_KEPT_COUNT]
     return count

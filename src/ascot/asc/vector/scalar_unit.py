@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from ascot.asc.declare import Choice, Dtype, Form, Instruction, Int, Scalar, instruction
+from ascot.asc.declare import Choice, Dtype, Form, Instruction, Int, Out, Scalar, instruction
 from ascot.asc.dtypes import DataType, float16, float32
 from ascot.asc.enums import RoundMode
 from ascot.asc.registry import by_chip, handwritten
 from ascot.asc.vector.casts import converted
 from ascot.asc.vector.masks import clear_mask
 from ascot.sim.core import Core
-from ascot.sim.soc import BLOCK_BYTES
+from ascot.sim.soc import ARCH_310P, ARCH_910B, ARCH_950, BLOCK_BYTES
 
 _BITS = 64
+_CORE_VERSIONS = {ARCH_910B: 0x220, ARCH_310P: 0x200, ARCH_950: 0x310}
 _WORD = Int("value_in", -(2**63), 2**64 - 1)
 _BIT = Int("count_value", 0, 1, template=True)
 _TO_INT32 = RoundMode.CAST_ROUND, RoundMode.CAST_CEIL, RoundMode.CAST_FLOOR, RoundMode.CAST_RINT
@@ -87,6 +88,16 @@ def get_system_cycle(core: Core) -> int:
     count: int = core.registers.get("system cycle", 0) + 1
     core.registers["system cycle"] = count
     return count
+
+
+@instruction("GetArchVersion", Form(Out("core_version", "uint32_t")))
+def get_arch_version(core: Core) -> int:
+    """Return 0x220 on a 910B, 0x200 on a 310P and 0x310 on a 950.
+
+    Huawei's page says only that the number is hexadecimal. These are the cores' versions in CANN's
+    platform files, and were not read from a chip.
+    """
+    return _CORE_VERSIONS[core.architecture]
 
 
 @handwritten("GetSubBlockIdx", returns="int64_t")

@@ -10,8 +10,14 @@ import numpy as np
 
 from ascot import asc
 from ascot.ascendc.names import C_TYPES
-from ascot.base.arrays import is_tensor
-from ascot.sim.memory import GlobalArray
+from ascot.sim.memory import (
+    GlobalArray,
+    TensorList,
+    is_array,
+    is_array_list,
+    list_table,
+    pointed_to,
+)
 
 _TILING_TYPES = (asc.Struct, ctypes.Structure, bytes, bytearray)
 _TILING = "tiling data (a Struct, a ctypes structure or bytes)"
@@ -69,7 +75,11 @@ class Arguments:
         """Pass these copies in place of the arrays that they were made from."""
         self.arrays = [copies.get(array, array) for array in self.arrays]
         for array, copy in copies.items():
-            self.values[self._positions[array]] = np.uintp(copy.start).tobytes()
+            if array in self._positions:
+                self.values[self._positions[array]] = np.uintp(copy.start).tobytes()
+            if isinstance(array, TensorList):
+                addresses = [copies.get(item, item).start for item in array.items]
+                copy.data[:] = list_table(array.shapes, addresses).view(np.uint8)
 
     def _wrong_type(self, parameter: Parameter, needed: str, value: object) -> TypeError:
         got = type(value).__name__
@@ -80,17 +90,15 @@ class Arguments:
             return np.uintp(0).tobytes()
         if is_tiling := isinstance(value, _TILING_TYPES):
             value = np.frombuffer(bytes(value), np.uint8).copy()
-        elif not (
-            isinstance(value, np.ndarray) or is_tensor(value) or hasattr(value, "__dlpack__")
-        ):
+        elif not (is_array(value) or is_array_list(value)):
             raise self._wrong_type(parameter, f"an array, a tensor, None or {_TILING}", value)
-        array, where = GlobalArray(value, self._kernel, parameter.name), self._where(parameter)
+        array, where = pointed_to(value, self._kernel, parameter.name), self._where(parameter)
         target = parameter.dtype
         if target is None and array.data.size < parameter.size:
             raise ValueError(f"{where} points to {parameter.size} bytes, got {array.data.size}")
         if target not in (None, asc.uint8) and not is_tiling and array.dtype != target.numpy:
             raise TypeError(f"{where} points to {C_TYPES[target]}, got an array of {array.dtype}")
-        self.arrays.append(array)
+        self.arrays += [*(array.items if isinstance(array, TensorList) else ()), array]
         self._positions[array] = len(self.values)
         return np.uintp(array.start).tobytes()
 

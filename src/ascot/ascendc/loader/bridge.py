@@ -7,7 +7,6 @@ names among them mean.
 import ctypes
 import itertools
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -121,14 +120,6 @@ def _new_buffer(_: Core, owner: asc.TPipe, size: int, position: asc.TPosition) -
     return buffer.whole
 
 
-def _to_file(core: Core, tensor: asc.LocalTensor, path: str) -> int:
-    try:
-        Path(path).write_bytes(core.ub_memory()[0][tensor.address :][: tensor.get_length()])
-    except OSError:
-        return -1
-    return 0
-
-
 def _set_pad_bits(core: Core, bits: int) -> None:
     core.pad_register = bits
 
@@ -154,7 +145,7 @@ _OWN_CALLS: dict[str, Callable[..., Any]] = {
     "Enqueued": Core.enqueued,
     "HasIdleBuffer": Core.has_idle_buffer,
     "FreeAllEvent": Core.free_all_events,
-    "ToFile": _to_file,
+    "ToFile": lambda core, tensor, path: tensor.to_file(path),
     "SetPadBits": _set_pad_bits,
     "VectorMask": registers.vector_mask,
     "SetSaturation": registers.set_saturation,

@@ -12,7 +12,8 @@ import numpy as np
 
 from ascot import asc
 from ascot.asc.kernels import Kernel
-from ascot.ascendc.translate import api, library, operators, records, values
+from ascot.ascendc.names import C_TYPES
+from ascot.ascendc.translate import api, library, operators, records, tensor_lists, values
 from ascot.ascendc.translate.arguments import Arguments, bind
 from ascot.ascendc.translate.constants import literal, number
 from ascot.ascendc.translate.conversions import (
@@ -33,6 +34,18 @@ _NUMPY_SHAPE = Type("NumPy array")
 _ELEMENT_BYTES = {"half": 2, "bfloat16_t": 2, "float": 4, "double": 8} | {
     f"{sign}int{bits}_t": bits // 8 for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
+
+
+_DTYPE_TESTS = "is_float", "is_int", "is_signed", "is_unsigned"
+
+
+def _dtype_test(frame: Frame, dtype: Value, name: str) -> Value:
+    passing = {c_type for each, c_type in C_TYPES.items() if getattr(each, name)()}
+    choices = frame.choices(dtype.text)
+    if choices <= passing or not choices & passing:
+        return literal(choices <= passing)
+    tests = (f"AscendC::Std::is_same<{dtype.text}, {c}>::value" for c in sorted(choices & passing))
+    return values.derived(f"({' || '.join(tests)})", values.BOOL)
 
 
 def _extreme(name: str, frame: Frame, first: Value, second: Value, *others: Value) -> Value:
@@ -89,6 +102,7 @@ _BUILT_IN: dict[Any, Callable[..., Value]] = {
     np.atleast_1d: lambda frame, shape: replace(as_shape(frame, shape), type=_NUMPY_SHAPE),
     asc.number: _number,
     asc.ConstExpr: lambda frame, value: value,
+    asc.ConstExpr.unwrap: lambda frame, value: value,
 }
 
 
@@ -149,6 +163,8 @@ def _call_api(frame: Frame, function: Any, given: Arguments) -> Value:
         return api.call_function(frame, function, given)
     if function is asc.ShapeInfo:
         return new_shape_info(frame, bind(frame, name, inspect.signature(function), given))
+    if function in tensor_lists.CLASSES:
+        return tensor_lists.new_description(frame, function, given)
     if function in (asc.GlobalTensor, asc.LocalTensor, *api.RESOURCES):
         return api.new_object(frame, function, given)
     if is_dataclass(function) and isinstance(function, type):
@@ -159,6 +175,8 @@ def _call_api(frame: Frame, function: Any, given: Arguments) -> Value:
 
 def call_method(frame: Frame, target: Value, name: str, given: Arguments) -> Value:
     kind, is_bare = target.type.kind, not (given.positional or given.named)
+    if target.type.cls in tensor_lists.CLASSES:
+        return tensor_lists.call_method(frame, target, name, given)
     if kind in ("tensor", "resource"):
         if not target.text:
             raise Refusal(f"assign this {target.type} to a variable first")
@@ -172,6 +190,8 @@ def call_method(frame: Frame, target: Value, name: str, given: Arguments) -> Val
     if (kind, name, is_bare) == ("dtype", "sizeof", True):
         text = f"{frame.support('size_of')}<{target.text}>"
         return Value(text, values.NATURAL, known=_ELEMENT_BYTES.get(target.known), constant=True)
+    if kind == "dtype" and name in _DTYPE_TESTS and is_bare:
+        return _dtype_test(frame, target, name)
     if (kind, name, is_bare) == ("DataType", "sizeof", True):
         return replace(call(frame.support("element_size"), values.NATURAL, target), constant=False)
     if target.type == _NUMPY_SHAPE and name == "tolist" and is_bare:

@@ -33,7 +33,7 @@ def _parameter_type(frame: Frame, name: str, value: Value) -> Type:
         what = "a new object; assign it to a variable first" if kind.is_mutable else f"a {kind}"
         raise Refusal(f"the argument {name} cannot be {what}")
     if kind.kind == "resource" and kind.cls is not asc.TPipe:
-        return replace(kind, pattern="", flavor="dependent")
+        return replace(kind, pattern="", element="", flavor="dependent")
     return values.INT if kind == values.NATURAL else kind
 
 

@@ -21,8 +21,7 @@ from ascot.ascendc.translate.records import struct_type
 from ascot.ascendc.translate.source import ExportError, MixedTypes, Refusal
 from ascot.ascendc.translate.spelling import identifier, indented
 from ascot.ascendc.translate.values import Value
-from ascot.base.arrays import is_tensor
-from ascot.sim.memory import GlobalArray
+from ascot.sim.memory import GlobalArray, is_array, is_array_list
 
 
 def plain_function(kernel: object) -> FunctionType:
@@ -134,7 +133,9 @@ def _entry_argument(
             return _EntryArgument(Value(value.text, kind, constant=True))
     elif isinstance(given, np.generic):
         kind = values.scalar(C_TYPES[asc.DataType(given.dtype)])
-    elif isinstance(given, np.ndarray) or is_tensor(given) or hasattr(given, "__dlpack__"):
+    elif is_array_list(given):
+        return _EntryArgument(pointer_argument(name, "uint8_t"), f"GM_ADDR {name}")
+    elif is_array(given):
         element = C_TYPES[asc.DataType(GlobalArray(given, "export", name).dtype)]
         return _EntryArgument(pointer_argument(name, element), f"GM_ADDR {name}")
     else:

@@ -180,6 +180,13 @@ INLINE @AtomicConfig @atomic_config() {
     AscendC::GetStoreAtomicConfig(config.type, config.op);
     return config;
 }""",
+    "TensorDesc": """
+// A TensorDesc that has its own room for a shape.
+template <typename T>
+struct @TensorDesc : AscendC::TensorDesc<T> {
+    INLINE @TensorDesc() { this->SetShapeAddr(sizes); }
+    uint64_t sizes[8];
+};""",
     "trans_data": """
 template <const AscendC::TransDataConfig& config, typename... Tensors>
 INLINE void @trans_data(const uint32_t (&sizes)[5], const Tensors&... tensors) {

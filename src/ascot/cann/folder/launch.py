@@ -16,7 +16,7 @@ from ascot.cann.folder.calls import Plan, items_of, specs_of
 from ascot.cann.folder.errors import HostFault
 from ascot.cann.folder.kernel import Kernel
 from ascot.cann.folder.prototype import Prototype, Tensor
-from ascot.sim.memory import GlobalArray
+from ascot.sim.memory import GlobalArray, list_table
 from ascot.sim.soc import ARCH_310P, SoC
 
 # For each output whose shape the kernel reports, there is a rank and room for eight sizes.
@@ -108,11 +108,9 @@ class _TensorLists:
         self.arrays: dict[tuple[int, int], GlobalArray] = {}
 
     def descriptor(self, name: str, operand: Any) -> Array:
-        """Return the offset of the addresses, each tensor's rank and sizes, and the addresses."""
         items = items_of(operand)
-        shapes = [word for each in items for word in (each.ndim | len(items) << 32, *each.shape)]
         addresses = [self._address(f"{name}[{i}]", each) for i, each in enumerate(items)]
-        return np.array([8 * (1 + len(shapes)), *shapes, *addresses], np.uint64)
+        return list_table([each.shape for each in items], addresses)
 
     def _address(self, name: str, array: Array) -> int:
         place = array.ctypes.data, array.nbytes

@@ -158,6 +158,8 @@ class Core {
   Memory& ub;
   Access now{};  // the current instruction
 
+  bool watches_ub = false;  // Python is told of every access to UB
+
   // The modes that copies obey.
   Use store_use = Use::kWrite;
   std::optional<uint64_t> pad_register;

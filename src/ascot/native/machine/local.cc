@@ -101,6 +101,7 @@ void Core::TouchLocal(const Buffer& buffer, int64_t start, int64_t end, bool wri
   now.use = writes ? Use::kWrite : Use::kRead;
   start = std::max(start, buffer.start);
   end = std::min(end, buffer.end);
+  if (watches_ub && start < end) Ask("watched_access", {now, start, end});
   // The compiler orders everything after S, so nothing can race with a scalar access later.
   if (now.pipe != kS || grid.auto_sync == AutoSync::kOff) {
     history.Record(now, 0, start, end, *this);

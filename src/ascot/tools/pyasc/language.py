@@ -14,6 +14,7 @@ from ascot.base.integers import ceil_div
 from ascot.sim.soc import BLOCK_BYTES
 
 _BLAMES_CALLER = True
+_SYSTEM_WORKSPACE = "system workspace"
 
 
 class TBuf(asc.TBuf):
@@ -39,6 +40,10 @@ def _trans_data_to_5hd(dst_or_list: Any, src_or_list: Any, params: Any, dtype: A
     asc.trans_data_to_5hd(dst_or_list, src_or_list, params, dtype)
 
 
+def _set_sys_workspace(workspace: asc.GlobalAddress) -> None:
+    current().registers[_SYSTEM_WORKSPACE] = workspace
+
+
 def _static_assert(test: bool, message: str = "static_assert failed") -> None:
     if not test:
         raise AssertionError(message)
@@ -51,7 +56,11 @@ NAMES: dict[str, Any] = {
     "ascend_is_aiv": lambda: True,
     "ceildiv": ceil_div,
     "get_shape_size": lambda shape_info: math.prod(shape_info.sizes),
+    # pyasc passes the variable by value, so only the result can hold the version.
+    "get_arch_version": lambda core_version=0: asc.get_arch_version(),
+    "get_sys_workspace": lambda: current().registers.get(_SYSTEM_WORKSPACE),
     "range": range,
+    "set_sys_workspace": _set_sys_workspace,
     "static_assert": _static_assert,
     "trans_data_to_5hd": _trans_data_to_5hd,
     "bool_": asc.int8,

@@ -1,6 +1,6 @@
-"""pyasc's names for the units that are not simulated.
+"""pyasc's names for what is not simulated.
 
-A program may mention them, as in an annotation. Calling one fails, and names the unit.
+A program may mention them, as in an annotation. Calling one fails, and says what it needs.
 """
 
 from typing import Any, NoReturn
@@ -11,6 +11,7 @@ from ascot.sim.core import running
 _BLAMES_CALLER = True
 
 _CUBE = """
+    BlockMode DataCopyEnhancedParams DeqScale TOTAL_L0C_SIZE TOTAL_L1_SIZE pad_t
     BatchMode CO2Layout CubeFormat DataCopyCO12DstParams FixpipeConfig FixpipeParamsV220
     InitConstValueParams IterateMode IterateOrder LayoutMode LoadData2DParams LoadData2DParamsV2
     LoadData2dTransposeParams LoadData2dTransposeParamsV2 LoadData3DParamsV1 LoadData3DParamsV2
@@ -38,25 +39,30 @@ _MATMUL_TILING = """
 
 
 class _Absent:
-    def __init__(self, name: str, unit: str) -> None:
-        self._name, self._unit = name, unit
+    def __init__(self, name: str, needs: str) -> None:
+        self._name, self._needs = name, needs
 
     def __getattr__(self, member: str) -> "_Absent":
         if member.startswith("_"):
             raise AttributeError(member)
-        return _Absent(f"{self._name}.{member}", self._unit)
+        return _Absent(f"{self._name}.{member}", self._needs)
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
-        message = f"{self._name} needs the {self._unit} unit, which the simulator does not model."
+        message = f"{self._name} needs {self._needs}, which the simulator does not model."
         if running.core:
             current().fail("unsupported", message)
         raise NotImplementedError(message)
 
 
-def _absent(module: str, names: str, unit: str) -> dict[str, Any]:
-    return {name: _Absent(f"{module}.{name}", unit) for name in names.split()}
+def _absent(module: str, names: str, needs: str) -> dict[str, Any]:
+    return {name: _Absent(f"{module}.{name}", needs) for name in names.split()}
 
 
-BASIC = _absent("asc", _CUBE, "cube") | _absent("asc", _IMAGE, "image")
-LIBRARY = _absent("asc.adv", _MATMUL, "cube")
-HOST = _absent("asc.lib.host", _MATMUL_TILING, "cube")
+BASIC = (
+    _absent("asc", _CUBE, "the cube unit")
+    | _absent("asc", _IMAGE, "the image unit")
+    | _absent("asc", "get_hccl_context set_hccl_context", "a link between several chips")
+    | _absent("asc", "inline", "C++ text inside a Python kernel")
+)
+LIBRARY = _absent("asc.adv", _MATMUL, "the cube unit")
+HOST = _absent("asc.lib.host", _MATMUL_TILING, "the cube unit")

@@ -100,6 +100,17 @@ void CrossCoreWaitFlag(int64_t flag, ASCOT_SITE) {
   ascot::Call(site, "CrossCoreWaitFlag", flag, mode, pipe);
 }
 
+// The older names of those two.
+template <pipe_t pipe, uint8_t mode = 2>
+void NotifyEvent(int64_t flag, ASCOT_SITE) {
+  CrossCoreSetFlag<mode, pipe>(flag, site);
+}
+
+template <pipe_t pipe = PIPE_S, uint8_t mode = 0>
+void WaitEvent(int64_t flag, ASCOT_SITE) {
+  CrossCoreWaitFlag<mode, pipe>(flag, site);
+}
+
 // These let the next kernel start early. Here kernels run one after another, which they allow.
 template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool = false>
 void SetNextTaskStart() {}

@@ -26,6 +26,7 @@ inline uint8_t* GetSysWorkSpacePtr() {
 }
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkSpace(uint8_t*) {}
+inline void SetSysWorkSpacePtr(uint8_t*) {}
 inline void SetSysWorkspaceForce(uint8_t*) {}
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }

@@ -56,9 +56,7 @@ ASCOT_UNMODELLED(BroadCastVecToMM)
 ASCOT_UNMODELLED(SetAippFunctions)
 ASCOT_UNMODELLED(LoadImageToLocal)
 ASCOT_UNMODELLED(VectorPadding)
-ASCOT_UNMODELLED(GetArchVersion)
 ASCOT_UNMODELLED(GetSsbufBaseAddr)
-ASCOT_UNMODELLED(CheckLocalMemoryIA)
 
 // The parameters of those calls, so that code which fills them in compiles.
 #define ASCOT_UNMODELLED_RECORD(Name, ...) \
@@ -74,8 +72,6 @@ ASCOT_UNMODELLED_RECORD(LoadData2dTransposeParams, startIndex, repeatTimes, srcS
                         dstFracGap, addrMode)
 ASCOT_UNMODELLED_RECORD(FixpipeParamsV220, nSize, mSize, srcStride, dstStride, quantPre, deqScalar,
                         ndNum, srcNdStride, dstNdStride, reluEn, unitFlag, isChannelSplit)
-ASCOT_UNMODELLED_RECORD(CheckLocalMemoryIAParam, enableBit, startAddr, endAddr, isScalarRead,
-                        isScalarWrite, isVectorRead, isVectorWrite, isMteRead, isMteWrite, isEnable)
 #undef ASCOT_UNMODELLED_RECORD
 using LoadData2dParams = LoadData2DParams;
 

@@ -213,6 +213,7 @@ void BindCore(nb::module_& module) {
       .def("enqueued", &BoundCore::Enqueued)
       .def("has_idle_buffer", &BoundCore::HasIdleBuffer)
       .def("set_store_use", [](BoundCore& core, int use) { core.store_use = Use(use); })
+      .def_rw("watches_ub", &BoundCore::watches_ub)
       .def_rw("pad_register", &BoundCore::pad_register, nb::arg().none())
       .def("set_copy_loops",
            [](BoundCore& core, bool into_ub, const Loops& loops) {

@@ -21,3 +21,4 @@
 #include "vector_selects.h"
 #include "vector_sorting.h"
 #include "vector_totals.h"
+#include "vector_watches.h"

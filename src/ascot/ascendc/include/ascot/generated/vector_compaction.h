@@ -21,4 +21,9 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, int64_t s
   keptCount = ascot::Result<uint64_t>(results[0]);
 }
 
+inline int64_t GetGatherMaskRemainCount(ASCOT_SITE) {
+  const int64_t* results = ascot::Call(site, "get_gather_mask_remain_count/0");
+  return ascot::Result<int64_t>(results[0]);
+}
+
 }  // namespace AscendC

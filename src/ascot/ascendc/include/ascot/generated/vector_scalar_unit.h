@@ -69,4 +69,9 @@ inline int64_t GetSystemCycle(ASCOT_SITE) {
   return ascot::Result<int64_t>(results[0]);
 }
 
+inline void GetArchVersion(uint32_t& coreVersion, ASCOT_SITE) {
+  const int64_t* results = ascot::Call(site, "get_arch_version/0");
+  coreVersion = ascot::Result<uint32_t>(results[0]);
+}
+
 }  // namespace AscendC
