@@ -10,6 +10,7 @@ MATRIX = X[:12].reshape(3, 4)
 CASES = {
     "pad_from_the_register": [-7, 0, 1, -7, -7, -7, -7, -7],
     "compact_rows": X[:15].reshape(3, 5)[:, :3],
+    "compact_rows_in_a_loop": [0, 1, 2, 5, 6, 7, -1, -1, 16, 17, 18, 21, 22, 23, -1, -1],
     "transposed_and_padded": np.pad(MATRIX.T, [(0, 1), (1, 2)], constant_values=-1),
     "edges_repeated": np.pad(MATRIX, 1, "edge"),
     "slice_by_shape_info": X[:30].reshape(3, 10)[1:, 1:9],

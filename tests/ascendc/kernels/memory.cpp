@@ -42,6 +42,13 @@ KERNEL(compact_rows) {
   Store(y, Ub(16), 9);
 }
 
+KERNEL(compact_rows_in_a_loop) {
+  SetLoopModePara({2, 1, 64, 32, 0, 0}, DataCopyMVType::OUT_TO_UB);
+  DataCopyPad<int32_t, PaddingMode::Compact>(Ub(16), Gm(x), {2, 12, 8, 0, 0}, {true, 0, 0, -1});
+  ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
+  Store(y, Ub(16), 16);
+}
+
 KERNEL(transposed_and_padded) {
   NdDmaParams<int32_t, 2> params{{{4, 1}, {1, 6}, {3, 4}, {1, 0}, {2, 1}}, -1};
   DataCopy<int32_t, 2>(Ub(32), Gm(x), params);

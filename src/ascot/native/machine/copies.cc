@@ -173,6 +173,7 @@ void Core::Move(Transfer& transfer) {
     Issue(dst.local ? kMte2 : kMte3, transfer.name, bursts, transfer.length);
   }
   access_bytes_ = bursts * transfer.length;
+  const int64_t packed = transfer.tail ? transfer.loops[0].count * transfer.length : 0;
   JoinBursts(transfer);
 
   const auto check = [&](const Transfer::End& end, bool writes) {
@@ -183,7 +184,6 @@ void Core::Move(Transfer& transfer) {
   };
   const Window from = check(src, false), to = check(dst, true);
   const int64_t length = transfer.length, padded = transfer.left + length + transfer.right;
-  const int64_t end = ExtentOf(transfer, true).end, tail = end - transfer.tail;
   const Buffer* const source = src.local ? &BufferOf(src.local->buffer) : nullptr;
   const Buffer* const target = dst.local ? &BufferOf(dst.local->buffer) : nullptr;
   if (source && target) CheckDisjoint(transfer);
@@ -194,6 +194,7 @@ void Core::Move(Transfer& transfer) {
   });
 
   if (target) {
+    int64_t moved = 0;
     ForEachBurst(transfer, [&](int64_t at, int64_t src_at) {
       TouchLocal(*target, at, at + padded, true);
       const int64_t data = at + transfer.left;
@@ -203,9 +204,12 @@ void Core::Move(Transfer& transfer) {
       }
       if (transfer.left) Fill(transfer, to, at, transfer.left, data);
       if (transfer.right) Fill(transfer, to, data + length, transfer.right, data);
+      if (packed && (moved += length) % packed == 0) {
+        const int64_t end = data + length;
+        TouchLocal(*target, end, end + transfer.tail, true);
+        Fill(transfer, to, end, transfer.tail, end - packed);
+      }
     });
-    TouchLocal(*target, tail, end, true);
-    if (transfer.tail) Fill(transfer, to, tail, transfer.tail, AddressOf(dst));
     return old_flags_.clear();
   }
 

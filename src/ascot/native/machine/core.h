@@ -58,7 +58,7 @@ struct Transfer {
   End dst, src;
   int64_t element_bytes, length;
   int64_t left = 0, right = 0;  // bytes of filler around each burst
-  int64_t tail = 0;             // and after the last
+  int64_t tail = 0;             // and after the innermost loop's last
   Filler filler = Filler::kArbitrary;
   uint64_t filler_bits = 0;
   int64_t alignment = kBlockBytes;  // of the addresses in UB
