@@ -17,6 +17,16 @@ def test_a_project_is_found_by_its_name(name, folder, project, cli, monkeypatch)
     assert "unknown operator" in cli("example", "other", status=2).err
 
 
+@pytest.mark.parametrize("command", ["verify --quick", "example", "tiling", "profile"])
+@pytest.mark.parametrize("name", ["my_op", "sign"])
+def test_a_name_never_means_the_export_of_that_name(name, command, project, cli, monkeypatch):
+    monkeypatch.chdir(project)
+    cli("export", name)
+    (project / name / f"op_host/{name}_def.cpp").write_text("#error an old export")
+    call = [] if command == "example" else ["--shape", "8", "--dtype", "fp16", "--soc", "910b"]
+    assert f"for the operator folder here, write ./{name}" in cli(*command.split(), name, *call).err
+
+
 def test_a_pass_of_the_installed_operators_is_not_the_projects(project, cli, monkeypatch):
     command = ("verify", "--soc", "910_93", "--shape", "1")
     assert not cli(*command).err

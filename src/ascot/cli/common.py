@@ -166,6 +166,8 @@ def read_defines(texts: Sequence[str] | None) -> dict[str, str]:
 def find_operators(text: str) -> dict[str, Operator]:
     """What one OP means, each under the text that means it alone. A project may have several."""
     path = text if registry.is_path(text) else project_meant(text)
+    if path != text and os.path.isdir(Path(text, "op_host")):
+        warn(f"{text} is taken as a name; for the operator folder here, write ./{text}")
     if path and (path == text or not registry.is_installed(text)):
         return registry.project_operators(path)
     operator = registry.installed_operator(text)

@@ -8,7 +8,6 @@ import typer
 
 from ascot.base.blame import blame, users_line
 from ascot.base.errors import AclError
-from ascot.catalog.registry import cann_folder
 from ascot.cli.common import (
     FAILED_CHECK,
     AllowOption,
@@ -22,7 +21,7 @@ from ascot.cli.common import (
     read_defines,
     warn,
 )
-from ascot.cli.projects import users_code
+from ascot.cli.projects import folder_meant, users_code
 
 if TYPE_CHECKING:
     from ascot.cann.folder import Folder
@@ -47,7 +46,7 @@ def example(
     """Run an operator's example, or a CANN folder's aclnn examples, on the simulator."""
     from ascot.sim.allowing import FOREIGN_CODE, read_allow
 
-    if path := cann_folder(name):
+    if path := folder_meant(name):
         from ascot.cann.folder import Folder
 
         if variant:

@@ -11,8 +11,9 @@ from ascot.cli.projects import users_code
 
 
 def _default_folder(name: str) -> Path:
-    """CANN's build takes the operator's name from its folder, but a project may have that name."""
-    return Path("export", name) if Path(name, "pyproject.toml").is_file() else Path(name)
+    """CANN's build takes the operator's name from its folder, which a project may have too."""
+    is_taken = any(Path(name, each).is_file() for each in ("pyproject.toml", "__init__.py"))
+    return Path("export", name) if is_taken else Path(name)
 
 
 def _names(text: str) -> list[str]:

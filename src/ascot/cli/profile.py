@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ascot.base.blame import blame, users_line
-from ascot.catalog.registry import cann_folder
 from ascot.cli.common import (
     FAILED_CHECK,
     AllowOption,
@@ -32,7 +31,7 @@ from ascot.cli.common import (
     require_plot_path,
     warn,
 )
-from ascot.cli.projects import users_code
+from ascot.cli.projects import folder_meant, users_code
 from ascot.cli.run import FirstHeaderOption, LibraryOption, run_files
 from ascot.record.given import Given
 from ascot.tools.programs import is_program
@@ -117,7 +116,7 @@ def profile(
             raise typer.Exit(sweep_program(sweep, run_program, as_json))
         if is_program(file):
             raise typer.Exit(run_program([], partial(report, file)))
-        folder = None if is_script else cann_folder(file)
+        folder = None if is_script else folder_meant(file)
         if headers or libraries or ((defines or include_dirs) and not folder):
             raise ValueError("-include and -l are for a program, and -D and -I also for a folder")
         given = read_given(shapes, dtypes, attributes, _MAX_ELEMENTS)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ascot.base.spelling import spelling
 from ascot.catalog.project import open_project
+from ascot.catalog.registry import cann_folder, is_installed, is_path
 
 
 @contextmanager
@@ -46,3 +47,14 @@ def project_meant(text: str) -> str | None:
         with suppress(ValueError):
             return f"{folder}:{open_project(folder).find(text)}"
     return None
+
+
+def names_a_record(text: str) -> bool:
+    """Whether it is the name of an installed operator or a project, which an export may share."""
+    return not is_path(text) and (is_installed(text) or project_meant(text) is not None)
+
+
+def folder_meant(text: str) -> Path | None:
+    """The CANN operator folder that an OP means, if it means one."""
+    is_there = os.path.isdir(os.path.expanduser(text))
+    return cann_folder(text) if is_there and not names_a_record(text) else None

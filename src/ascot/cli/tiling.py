@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from rich.table import Table
 
-from ascot.catalog.registry import cann_folder
 from ascot.cli.common import (
     AttrsOption,
     CoresOption,
@@ -25,7 +24,7 @@ from ascot.cli.common import (
     show,
     show_json,
 )
-from ascot.cli.projects import users_code
+from ascot.cli.projects import folder_meant, users_code
 from ascot.record.given import Given
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ def tiling(
     given = read_given(shapes, dtypes, attributes, _MAX_ELEMENTS)
     if not given.has_shape:
         raise ValueError("tiling needs a --shape, such as --shape 2^22")
-    if path := cann_folder(name):
+    if path := folder_meant(name):
         from ascot.cann.folder import Folder
         from ascot.tools.folder_call import FolderCall
 

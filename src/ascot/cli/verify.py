@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ascot.base.files import write_whole
-from ascot.catalog import registry
 from ascot.cli.common import (
     FAILED_CHECK,
     AllowOption,
@@ -25,7 +24,7 @@ from ascot.cli.common import (
     show_json,
     warn,
 )
-from ascot.cli.projects import enclosing_project, users_code
+from ascot.cli.projects import enclosing_project, names_a_record, users_code
 from ascot.cli.verdicts import run_jobs, show_outcomes
 from ascot.record.case import MASK_PATTERNS
 
@@ -140,11 +139,7 @@ def _require_file_path(option: str, path: Path | None, suffix: str) -> None:
 def _operator_folders(text: str) -> list[Path]:
     """The CANN operator folders that an OP means. A project or an installed operator has none."""
     path = Path(text).expanduser()
-    if (
-        not text.strip()
-        or not path.is_dir()
-        or (not registry.is_path(text) and registry.is_installed(text))
-    ):
+    if not text.strip() or not path.is_dir() or names_a_record(text):
         return []
     settings = path / "pyproject.toml"
     if settings.is_file() and b"ascot.operators" in settings.read_bytes():

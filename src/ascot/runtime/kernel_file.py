@@ -72,7 +72,12 @@ def _load(
     checks = [line for each in own for line in each.checks(as_if_there=True)]
     source = cached_text(f"checked_{path.name}", "\n".join([f'#include "{path.name}"', *checks]))
     macros = {**defines, "ASCOT_TILING_DEFINITION": given}
-    return ascendc.load(source, macros, [path.parent], arguments)
+    try:
+        return ascendc.load(source, macros, [path.parent], arguments)
+    except ascendc.CompileError as error:
+        # The compiler repeats itself for each field, which would bury the cause.
+        mismatches = (each.mismatch(str(error)) for each in own)
+        raise next(map(ascendc.CompileError, filter(None, mismatches)), error) from None
 
 
 @lru_cache(maxsize=64)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ascot import asc
 from ascot.ascendc.loader.entries import parameter_names
 from ascot.ascendc.names import C_TYPES
-from ascot.ascendc.struct_source import with_inner_structs
+from ascot.ascendc.struct_source import struct_definition, with_inner_structs
 
 _COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')|//[^\n]*|/\*.*?\*/""", re.DOTALL)
 _LOCAL_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
@@ -20,6 +20,11 @@ _ENTRY = re.compile(
 )
 _SCOPE = re.compile(r"(?:\bnamespace\s+([\w:]+)\s*)?\{|\}")
 _TYPE_PARAMETER = re.compile(r"\s*(typename|class)\b")
+_MISMATCH = "does not match the tiling data"
+_NEED = re.compile(rf'{_MISMATCH}: ([^"]*)')
+_FIRST_ERROR = re.compile(
+    r"^(?P<file>.+?):(?P<line>\d+):(?:\d+:)? error: (?P<cause>.*)", re.MULTILINE
+)
 
 
 class TemplateParameter(NamedTuple):
@@ -62,7 +67,20 @@ class OwnStruct(NamedTuple):
         for test, need in tests:
             if as_if_there:
                 yield f"#line {self.line} {json.dumps(str(self.file), ensure_ascii=False)}"
-            yield f'static_assert({test}, "{name} does not match the tiling data: {need}");'
+            yield f'static_assert({test}, "{name} {_MISMATCH}: {need}");'
+
+    def mismatch(self, diagnostics: str) -> str | None:
+        """If the compiler's first error is on this struct, say so with the right struct."""
+        first = _FIRST_ERROR.search(diagnostics)
+        if not first or (first["file"], int(first["line"])) != (str(self.file), self.line):
+            return None
+        need = _NEED.search(first["cause"])
+        wanted = struct_definition(self.cls, but=with_inner_structs(self.cls)[:-1])
+        return (
+            f"{self.file}:{self.line}: {self.qualified_name} {_MISMATCH}: "
+            f"{need[1] if need else first['cause']}\n"
+            f"Fix: delete the struct, since the kernel is given one, or write it so:\n{wanted}"
+        ).rstrip()
 
 
 def _leaves(struct: type[asc.Struct], start: int = 0) -> Iterator[tuple[str, str, int]]:

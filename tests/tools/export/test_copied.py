@@ -89,6 +89,18 @@ def test_an_own_struct_that_does_not_match_is_named(prepare, tmp_path):
     assert prepare is exported or "kernel.cpp:2:" in str(error.value)
 
 
+def test_a_missing_field_is_shown_with_the_right_struct(tmp_path):
+    renamed = "struct FillData { Split split; int16_t strides[2]; };"
+    kernel = fill(tmp_path, before=renamed, index="0")
+    source = kernel.kernel.read_text()
+    kernel.kernel.write_text(source.replace("data.steps", "data.strides"))
+    with pytest.raises(ascendc.CompileError, match=r"no member named .steps.") as error:
+        results(kernel)
+    assert str(error.value).endswith(
+        "struct FillData {\n    Split split;\n    int16_t steps[2];\n};"
+    )
+
+
 def test_a_template_that_no_key_explains(tmp_path):
     with pytest.raises(ascendc.CompileError, match="ASCENDC_TPL_ARGS_DECL"):
         results(fill(tmp_path, head="template <int a, int b>"))

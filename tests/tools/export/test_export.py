@@ -94,6 +94,11 @@ def test_beside_its_project(project, cli):
     assert (project.parent / "export/my_op/op_kernel/my_op.cpp").is_file()
 
 
+def test_beside_the_package_of_its_project(project, cli, monkeypatch):
+    monkeypatch.chdir(project / "src")
+    assert "ascot verify ./export/my_op" in cli("export", "my_op").out
+
+
 @pytest.mark.parametrize(
     ("name", "in_cann"), [("sign", "x y"), ("masked_scatter", "x mask updates y")]
 )
