@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from ascot.tools.programs import is_program
 
@@ -14,7 +14,8 @@ def main() -> None:
         if sys.argv[1:2] in (["run"], ["profile"]) and any(map(is_program, sys.argv[2:])):
             from ascot.ascendc.worker.process import early_worker
 
-            stack.enter_context(early_worker).start()
+            with suppress(ValueError, OSError):  # the command tries again, and says what is wrong
+                stack.enter_context(early_worker).start()
         from ascot.cli import app
 
         gc.freeze()

@@ -3,6 +3,7 @@
 import inspect
 import os
 import shlex
+import shutil
 import sys
 
 from ascot.sim.findings import KernelError
@@ -14,7 +15,13 @@ _stops: list[KernelError] = []
 
 def debugger() -> list[str]:
     """Return the debugger's command, which is empty if there is none."""
-    return shlex.split(os.environ.get("ASCOT_DEBUGGER", ""))
+    try:
+        words = shlex.split(os.environ.get("ASCOT_DEBUGGER", ""))
+    except ValueError as error:
+        raise ValueError(f"ASCOT_DEBUGGER is not a command: {error}") from None
+    if words and words != PDB and not shutil.which(words[0]):
+        raise ValueError(f"ASCOT_DEBUGGER names {words[0]!r}, which is not installed")
+    return words
 
 
 def stop_in_pdb(error: KernelError) -> None:

@@ -16,6 +16,7 @@ from ascot.sim import Device, KernelError
 from ascot.sim.allowing import FOREIGN_CODE, allowing
 from ascot.sim.device import default_device, set_default_device
 from ascot.tools import pyasc
+from ascot.tools.programs import refuse_other_code
 
 _LOADS_CPP = re.compile(rb"\b(ascendc|get_operator|torch\.operator)\b")
 
@@ -34,8 +35,10 @@ class Script:
 
 
 def run_script(script: Script, timeout: float | None = None) -> int:
-    """Return 0, or 1 if the script raised. It runs in a worker if it has a `timeout`, or C++."""
-    if timeout or (not script.is_module and may_run_cpp(script.name)):
+    """Return 0, or 1 if the script raised. A worker runs it if it may load C++, or for a limit."""
+    if not script.is_module:
+        refuse_other_code(script.name)
+    if timeout or script.is_module or may_run_cpp(script.name):
         with Worker() as worker:
             return worker.call(run_here, script, timeout=timeout)
     return run_here(script)

@@ -31,7 +31,11 @@ def build(cli_fd):
 @pytest.mark.parametrize("shared", ["OFF", pytest.param("ON", marks=pytest.mark.slow)])
 def test_a_library_of_kernels_and_a_plain_main(build, cli_fd, shared):
     source = shutil.copytree(EXAMPLE, Path("a b"))
+    with (source / "CMakeLists.txt").open("a") as project:
+        project.write("install(TARGETS demo DESTINATION bin)\n")
     build(source, f"-DBUILD_SHARED_LIBS={shared}")
+    call("cmake", "--install", "build", "--prefix", "installed")
+    assert call("installed/bin/demo", "9").stdout == "9 of 9 results are right\n"
     assert call("build/demo", "77").stdout == "77 of 77 results are right\n"
     assert "leaky_relu[2]" in cli_fd("profile", "build/demo", "--", 2000).out
     assert "built for ascend910b" in cli_fd("run", "--soc", "950", "build/demo", status=2).err

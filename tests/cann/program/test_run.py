@@ -227,10 +227,36 @@ def test_a_program_that_cannot_be_built_exits_with_2(cli_fd, text, arguments, wo
     assert words in cli_fd("run", "p.cpp", *arguments, status=2).err
 
 
-@pytest.mark.parametrize("command", ["run", pytest.param("profile", marks=slow)])
+@pytest.mark.parametrize(
+    ("file", "variables", "words"),
+    [
+        ("p.h", {}, "p.h is not a program's source"),
+        (sys.executable, {}, "was not built for the simulator"),
+        ("p.cpp", {"ASCOT_DEBUGGER": "absent -q"}, "names 'absent', which is not installed"),
+        ("p.cpp", {"ASCOT_DEBUGGER": "gdb '"}, "ASCOT_DEBUGGER is not a command"),
+        ("p.cpp", {"CXX": "false"}, "false ended with status 1"),
+    ],
+    ids=["header", "binary", "no debugger", "open quote", "silent compiler"],
+)
+def test_what_cannot_be_started_is_named(file, variables, words):
+    for name in ("p.h", "p.cpp"):
+        Path(name).write_text("int main() {}")
+    command = [sys.executable, "-m", "ascot", "run", file]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("run", "script.py"),
+        ("run", "-m", "script"),
+        pytest.param(("profile", "script.py"), marks=slow),
+    ],
+)
 def test_a_script_that_loads_cpp_survives_its_crash(cli_fd, command):
     Path("script.py").write_text(
         "import numpy; from ascot import ascendc\n"
         f"ascendc.load({str(FAULTS)!r}).store[1](numpy.zeros(1, 'f'), 1 << 34)\n"
     )
-    assert f"{at('store', FAULTS)}: crash" in cli_fd(command, "script.py", status=1).err
+    assert f"{at('store', FAULTS)}: crash" in cli_fd(*command, status=1).err

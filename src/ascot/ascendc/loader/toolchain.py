@@ -88,6 +88,7 @@ class Compiler:
         done = subprocess.run(command, input=text, capture_output=True, check=False)
         if done.returncode:
             lines = done.stderr.decode(errors="replace").splitlines()
+            lines = lines or [f"{command[0]} ended with status {done.returncode}, and said nothing"]
             if len(lines) > _MAX_MESSAGE_LINES:
                 more = len(lines) - _MAX_MESSAGE_LINES
                 lines[_MAX_MESSAGE_LINES:] = [f"... and {more} more lines"]

@@ -47,13 +47,13 @@ class _Child:
     """One process. It is given one end of a pipe that nobody writes to, to learn of our death."""
 
     def __init__(self) -> None:
+        self.debugger = debugger()
         self.connection, theirs = Pipe()
         watched, lifeline = os.pipe()
         self._lifeline = os.fdopen(lifeline, "wb", buffering=0)
         self._report = tempfile.TemporaryFile()  # noqa: SIM115
         self._stopping = threading.Lock()
         self._found: Report | None = None
-        self.debugger = debugger()
         descriptors = theirs.fileno(), watched, self._report.fileno()
         command = [sys.executable, "-P", "-c", _START, *map(str, descriptors), *sys.path]
         # The child inherits this mask, so Ctrl-C cannot break into it before it is ready.
@@ -144,6 +144,9 @@ class Worker:
             self._child = None
             report = child.stop(ask_where=word != "fatal")
             child.connection.close()
+            if not value and _under(child.debugger) and report.address is None:
+                message = "The code ended under the debugger."
+                value = _exit(report, child.process.returncode, message)
             value = value or _explain(word, report, child.process.returncode, timeout)
         raise value
 
@@ -186,8 +189,10 @@ def _explain(word: str, report: Report, status: int, timeout: float | None) -> K
         status = _SIGNAL_STATUS + signal.SIGPIPE
     if status < 0:
         return KernelError(crash(report, -status))
-    error = WorkerExit(
-        report.finding("crash", f"The code ended its process, with status {status}.")
-    )
+    return _exit(report, status, f"The code ended its process, with status {status}.")
+
+
+def _exit(report: Report, status: int, message: str) -> WorkerExit:
+    error = WorkerExit(report.finding("crash", message))
     error.status = status
     return error

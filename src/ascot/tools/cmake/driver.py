@@ -1,6 +1,6 @@
 """The compiler and linker that CMake calls for the language ASC.
 
-An executable is two files: a library with the program, and a script that has `ascot run` run it.
+An executable is a script that has `ascot run` run the library which follows it in the same file.
 """
 
 import os
@@ -16,9 +16,10 @@ from ascot.cann.program.build import built_for, compile_file, is_cann_library, l
 from ascot.sim.soc import SOCS, find_soc
 from ascot.tools import installed_headers
 from ascot.tools.cmake.install import shell_script
-from ascot.tools.programs import LIBRARY_SUFFIX
+from ascot.tools.programs import LIBRARY_MARK
 
 _WITH_VALUE = "-o", "-c", "-MT", "-MF", "-D", "-U", "-I", "-isystem", "-include"
+_SHARED = re.compile(r"/.*\.(so(\.\d+)*|dylib)")
 _LINKER_OPTION = re.compile(r"-(l|L|Wl,|pthread)")
 
 
@@ -76,26 +77,25 @@ def _link(words: Sequence[str], is_program: bool) -> None:
         and not _is_canns(word)
         and "--dependency-file" not in word
     ]
+    # CMake cannot edit a script's search path when it installs one, so the path is set here.
+    folders = dict.fromkeys(os.path.dirname(word) for word in inputs if _SHARED.fullmatch(word))
+    folders |= dict.fromkeys(os.path.abspath(word[2:]) for word in inputs if word[:2] == "-L")
+    inputs += [f"-Wl,-rpath,{folder}" for folder in folders]
     if is_program:
         found = (built_for(Path(word).read_bytes()) for word in inputs if os.path.isfile(word))
         library = link_program([], next(filter(None, found), None), flags=inputs)
-        _install(library, Path(f"{target}{LIBRARY_SUFFIX}"))
-        target.unlink(missing_ok=True)
-        target.write_bytes(shell_script("ascot", 'run $ASCOT_OPTIONS "$0" -- "$@"'))
-        target.chmod(0o755)
+        start = shell_script("ascot", 'run $ASCOT_OPTIONS "$0" -- "$@"') + LIBRARY_MARK
     else:
-        _install(link([], flags=[*inputs, *_library_name(target)]), target)
+        library, start = link([], flags=[*inputs, *_library_name(target)]), b""
+    target.unlink(missing_ok=True)  # a running program may have it mapped
+    target.write_bytes(start + library.read_bytes())
+    target.chmod(0o755)
 
 
 def _library_name(library: Path) -> list[str]:
     if sys.platform == "darwin":
         return [f"-Wl,-install_name,@rpath/{library.name}"]
     return [f"-Wl,-soname,{library.name}"]
-
-
-def _install(built: Path, target: Path) -> None:
-    target.unlink(missing_ok=True)  # a running program may have it mapped
-    shutil.copy(built, target)
 
 
 def main(action: str, *words: str) -> int:
