@@ -64,6 +64,7 @@ def test_fault_is_found_at_its_line_and_the_next_launch_is_clean(findings, name)
         ("call_that_is_not_modelled", "does not model Fixpipe."),
         ("call_with_no_arguments_that_is_not_modelled", "does not model GetSsbufBaseAddr."),
         ("cube_position", "does not model TPosition::A1."),
+        ("too_little_scratch", "size it with GetSelectMaxMinTmpSize."),
         ("failed_assertion", "Assertion failed: !faulty"),
         ("division_by_zero", "by zero"),
         ("division_that_overflows", "by -1"),

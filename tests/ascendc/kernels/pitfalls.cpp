@@ -250,6 +250,13 @@ TWIN(atomic_mode_left_on) {
   if (!faulty) SetAtomicNone();
 }
 
+TWIN(too_little_scratch) {
+  auto a = Filled(32);
+  auto mask = Filled<uint16_t>(32, 128);
+  auto scratch = Ub<uint8_t>(faulty ? 32 : 4096, 256);
+  SelectWithBytesMask(a, a, 1.0f, mask, scratch, {1, 32, 32});  // finds invalid-argument
+}
+
 TWIN(cube_position) {
   TPipe pipe;
   TQue<TPosition::A1, 1> left;
