@@ -63,6 +63,13 @@ def test_a_raw_store_past_the_output_in_a_gbk_file(new, cli_fd, command):
     assert "= 1;  // 越界" in done.out + done.err
 
 
+def test_a_warning_that_fails_a_command_says_how_to_allow_it(new, cli_fd):
+    new(statement="AscendC::SetAtomicAdd<float>();")
+    done = cli_fd("example", "./my_op", status=1)
+    assert "To go on: --allow leak" in done.err
+    cli_fd("example", "./my_op", "--allow", "leak")
+
+
 def test_export_keeps_the_bytes_of_a_gbk_file(new, cli_fd):
     new(statement="// 注释")
     cli_fd("export", "./my_op", "-o", "out")

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from ascot.base.source_lines import source_line
-from ascot.sim.findings import Site
+from ascot.sim.findings import Finding, KernelError, Site
 
 # The `gm-race`s in which cores store the same bytes to the same place.
 REDUNDANT_STORE = "redundant-store"
 ALLOWABLE = (
     *("race", "gm-race", REDUNDANT_STORE, "uninitialized", "out-of-bounds"),
     *("truncated", "padded-access", "leak", "stale-cache"),
+    "invalid-argument",  # only where it is a warning
 )
 # Working kernels do these routinely, so they are allowed in other people's code.
 FOREIGN_CODE = frozenset({"padded-access", REDUNDANT_STORE})
@@ -54,3 +56,14 @@ def allowed_on_line(site: Site) -> list[str]:
     """Return the words after "ascot: allow" in a line's comment."""
     found = _COMMENT.search(source_line(*site))
     return _words(found[1]) if found else []
+
+
+def with_way_to_allow(fix: str, name: str) -> str:
+    """Add to a finding's remedy how to go on in spite of it."""
+    way = f"To go on: --allow {name}, or a comment `ascot: allow {name}` on the line."
+    return f"{fix}\n{way}".lstrip()
+
+
+def as_error(warning: Finding) -> KernelError:
+    """Return the error with which a command fails for a warning that is not allowed."""
+    return KernelError(replace(warning, fix=with_way_to_allow(warning.fix, warning.kind)))

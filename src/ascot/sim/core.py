@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ascot import _machine
-from ascot.sim.allowing import allowed_on_line
+from ascot.sim.allowing import allowed_on_line, with_way_to_allow
 from ascot.sim.checks.faults import FAULTS, WARNINGS, Use
 from ascot.sim.debugging import stop_in_pdb
 from ascot.sim.findings import Finding, KernelError, Kind, Site, api, spelled
@@ -65,9 +65,7 @@ class Core(_machine.Core):
         """Stop the launch, or only warn if this kind, or its `narrower` name, is allowed."""
         site = self.site
         if not (self.allows(kind, site) or self.allows(narrower, site)):
-            name = narrower or kind
-            how = f"To go on: --allow {name}, or a comment `ascot: allow {name}` on the line."
-            self.fail(kind, message, f"{fix}\n{how}".lstrip())
+            self.fail(kind, message, with_way_to_allow(fix, narrower or kind))
         if (kind, site) not in self.grid.warned:
             self._add_warning(self._finding(kind, site, message, fix, True))
 

@@ -15,8 +15,7 @@ from ascot.runtime.checked_call import read_call
 from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import choose_device
 from ascot.runtime.two_phase import phase_one, phase_two
-from ascot.sim import KernelError
-from ascot.sim.allowing import allowing
+from ascot.sim.allowing import allowing, as_error
 
 _DEFAULT_SHAPE = (2, 4)
 
@@ -56,7 +55,7 @@ def run_example(
         phase_two(operator)(np.empty(size, np.uint8), size, executor)
     for finding in (each for launch in device.launches for each in launch.warnings):
         if not finding.allowed:
-            raise KernelError(finding)
+            raise as_error(finding)
         print(f"warning: {finding}", file=sys.stderr)
     return {name: arguments[name] for name in operator.outputs}
 

@@ -88,6 +88,13 @@ def large_angle():
 def test_what_may_work_on_a_chip_is_a_warning(kernel, text):
     (warning,) = asc.jit(kernel)[1]().warnings
     assert text in warning.message
+    (allowed,) = findings(kernel, allow=[warning.kind])
+    assert (warning.allowed, allowed.allowed) == (False, True)
+
+
+def test_allowing_those_warnings_lets_no_error_through():
+    with pytest.raises(sim.KernelError), sim.Device(allow=["invalid-argument"]):
+        asc.jit(lambda: adv.erf(y(), x(), 64, scratch(32)))[1]()
 
 
 def test_advice_names_the_function_that_gives_the_size():

@@ -99,6 +99,7 @@ def test_a_host_mistake_is_a_finding_at_its_line(cli_fd, scene, kind, comment, w
     err = cli_fd("run", HOST, "--", scene, status=1).err
     assert err.startswith(f"{at(comment)}: {kind} in host code\n")
     assert words in err
+    assert (f"--allow {kind}" in err) == (kind in ("race", "out-of-bounds"))
 
 
 def test_streams_may_share_an_input_and_write_parts_of_one_allocation(cli_fd):

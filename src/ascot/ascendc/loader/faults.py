@@ -5,7 +5,7 @@ import functools
 
 from ascot.ascendc.loader.heap import Allocation, heap
 from ascot.ascendc.loader.host import HOST, Fault, caller, host_fail, host_function, lasting
-from ascot.sim.allowing import allowed_everywhere, allowed_on_line
+from ascot.sim.allowing import allowed_everywhere, allowed_on_line, with_way_to_allow
 from ascot.sim.core import running
 from ascot.sim.findings import Finding, KernelError, Kind, Site, brief
 
@@ -18,7 +18,7 @@ def host_fail_or_allow(kind: Kind, message: str, fix: str = "") -> None:
     """Raise a finding at the calling line of host code, or only note it if its kind is allowed."""
     site = caller().site
     if kind not in (*allowed_everywhere(), *allowed_on_line(site)):
-        host_fail(kind, message, fix)
+        host_fail(kind, message, with_way_to_allow(fix, kind))
     host_warnings.setdefault((kind, site), Finding(kind, *site, HOST, message, fix))
 
 

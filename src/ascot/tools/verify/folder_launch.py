@@ -13,8 +13,8 @@ from ascot.cann.cases.roles import Roles
 from ascot.cann.cases.values import draw_inputs, prefill
 from ascot.cann.folder import Call, Folder, Plan, Tensor, TensorSpec
 from ascot.cann.folder.calls import items_of, operand_of
-from ascot.sim import Device, KernelError
-from ascot.sim.allowing import FOREIGN_CODE, allowing
+from ascot.sim import Device
+from ascot.sim.allowing import FOREIGN_CODE, allowing, as_error
 from ascot.sim.findings import Finding
 
 # Each tensor's arrays by name: one, several for a list, or none for an absent tensor.
@@ -98,7 +98,7 @@ class Bench:
         finally:
             findings += [each for launch in device.launches for each in launch.warnings]
         if warning := next(filter(self._fails, findings), None):
-            raise KernelError(warning)
+            raise as_error(warning)
         return as_groups(results), {n: g for n, g in inputs.items() if n not in shared.values()}
 
     def _fails(self, warning: Finding) -> bool:

@@ -15,7 +15,8 @@ from ascot.runtime.cuda.devices import default_device
 from ascot.runtime.cuda.transfer import on_arrays
 from ascot.runtime.operator import Operator
 from ascot.runtime.simulated import choose_device, run_on_device
-from ascot.sim import Device, KernelError
+from ascot.sim import Device
+from ascot.sim.allowing import as_error
 from ascot.sim.soc import SoC, find_soc
 from ascot.tools.generated_cases import generate_cases, generate_simulated_cases, quick_cases
 from ascot.tools.tiling import full_tiles
@@ -80,7 +81,7 @@ def _run_simulated(operator: Operator, soc: SoC, /, **arguments: Any) -> None:
     for launch in device.launches[earlier:]:
         for warning in launch.warnings:
             if not warning.allowed:
-                raise KernelError(warning)
+                raise as_error(warning)
 
 
 def _sim_target(operator: Operator, soc: SoC, quick: bool, kind: str) -> Target:
