@@ -24,7 +24,8 @@ def test_a_name_never_means_the_export_of_that_name(name, command, project, cli,
     cli("export", name)
     (project / name / f"op_host/{name}_def.cpp").write_text("#error an old export")
     call = [] if command == "example" else ["--shape", "8", "--dtype", "fp16", "--soc", "910b"]
-    assert f"for the operator folder here, write ./{name}" in cli(*command.split(), name, *call).err
+    warnings = cli(*command.split(), name, *call).err
+    assert warnings.count(f"for the operator folder here, write ./{name}") == 1
 
 
 def test_a_pass_of_the_installed_operators_is_not_the_projects(project, cli, monkeypatch):

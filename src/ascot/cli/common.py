@@ -164,15 +164,18 @@ def read_defines(texts: Sequence[str] | None) -> dict[str, str]:
 
 
 @users_code()
-def find_operators(text: str) -> dict[str, Operator]:
-    """What one OP means, each under the text that means it alone. A project may have several."""
+def find_operators(text: str, quiet: bool = False) -> dict[str, Operator]:
+    """What one OP means, each under the text that means it alone. A project may have several.
+
+    It says what else here has that name, unless it is `quiet`, as for a command's second look.
+    """
     path = text if registry.is_path(text) else project_meant(text)
-    if path != text and os.path.isdir(Path(text, "op_host")):
+    if not quiet and path != text and os.path.isdir(Path(text, "op_host")):
         warn(f"{text} is taken as a name; for the operator folder here, write ./{text}")
     if path and (path == text or not registry.is_installed(text)):
         return registry.project_operators(path)
     operator = registry.installed_operator(text)
-    if path:
+    if path and not quiet:
         warn(f"{text} means the installed operator; for the project here, write {path}")
     return {text.strip() if "." in text else operator.name: operator}
 
@@ -196,8 +199,8 @@ def load_operators(texts: Sequence[str] | None) -> tuple[dict[str, Operator], di
     return {key: each for text in texts for key, each in find_operators(text).items()}, {}
 
 
-def load_operator(text: str, variant: str | None = None) -> Operator:
-    return with_variant(registry.only_one(find_operators(text)), variant)
+def load_operator(text: str, variant: str | None = None, quiet: bool = False) -> Operator:
+    return with_variant(registry.only_one(find_operators(text, quiet)), variant)
 
 
 def warn(message: str) -> None:

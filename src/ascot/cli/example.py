@@ -58,7 +58,7 @@ def example(
     if file or include or define:
         raise ValueError(f"--file, -I and -D are for a CANN operator folder, which {name} is not")
     call = name, variant, soc, read_allow(allow or ())
-    if timeout or isinstance(load_operator(name, variant).kernel, Path):
+    if isinstance(load_operator(name, variant).kernel, Path) or timeout:
         from ascot.ascendc.worker.process import Worker
 
         with Worker() as worker:
@@ -84,7 +84,8 @@ def _run_operator(
 
     try:
         with users_code():
-            return [*result_lines(run_example(load_operator(name, variant), soc, allow))], ""
+            operator = load_operator(name, variant, quiet=True)
+            return [*result_lines(run_example(operator, soc, allow))], ""
     except Exception as error:
         cause = error.__cause__ if isinstance(error, AclError) and error.__cause__ else error
         if users_line(cause) and not isinstance(cause, KernelError):

@@ -199,7 +199,7 @@ def _run_operator(
     from ascot.sim import Device
     from ascot.tools.profile.sample_launch import run_plain_case
 
-    operator = load_operator(name, variant)
+    operator = load_operator(name, variant, quiet=True)
     device = Device(choose_device(operator, soc).soc.name, cores=cores)
     with users_code():
         return run_plain_case(operator, device, given, mask)

@@ -53,12 +53,12 @@ def sweep_operator(
     for point in points_of(sweeps):
         tuned(operator, point)  # A wrong name or value is refused before any work is done.
     with Worker() as worker:
-        sweep = RecordSweep(partial(_load, name, options), options, mask)
+        sweep = RecordSweep(partial(_load, name, options, quiet=True), options, mask)
         return _run(sweeps, partial(sweep.measure, worker), as_json)
 
 
-def _load(name: str, options: Options) -> Operator:
-    return with_reference(load_operator(name, options.variant), options.reference)
+def _load(name: str, options: Options, quiet: bool = False) -> Operator:
+    return with_reference(load_operator(name, options.variant, quiet), options.reference)
 
 
 def sweep_program(texts: Sequence[str], run: Callable[..., int], as_json: bool) -> int:
