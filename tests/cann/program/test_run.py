@@ -73,6 +73,7 @@ def test_exit_gives_the_status(cli_fd):
         ("same again", "race", "fetch", "aclrtSynchronizeStream"),
         ("early read", "race", "early read", "aclrtMemcpyAsync (host.asc"),
         ("two streams", "race", "launch", "aclrtStreamWaitEvent"),
+        ("no launch", "invalid-argument", "no launch", "like a host function"),
         ("null", "crash", "null", "SIGSEGV"),
         *(
             pytest.param(*row, marks=slow)
@@ -88,7 +89,6 @@ def test_exit_gives_the_status(cli_fd):
                 ("wrong stream", "race", "fetch", "may still be writing"),
                 ("early free", "race", "early free", "may still be reading"),
                 ("dead stream", "invalid-argument", "launch", "was destroyed at"),
-                ("no launch", "invalid-argument", "no launch", "like a host function"),
                 ("recursion", "crash", "recursion", "stack overflowed"),
             ]
         ),

@@ -127,8 +127,6 @@ def _set_pad_bits(core: Core, bits: int) -> None:
 # The calls that only the hand-written headers make. Each takes the core first.
 _OWN_CALLS: dict[str, Callable[..., Any]] = {
     "Fail": Core.fail,
-    "Report": Core.fail_or_allow,
-    "Warn": Core.warn,
     "NotModelled": not_modelled,
     "TilingKey": lambda core: core.front_end._tiling_key,
     "TilingKeyIs": lambda core, key: core.front_end._tiling_key_is(key),

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import importlib
 import inspect
+import itertools
 import os
 import struct
 import threading
@@ -12,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeVar
 
-from ascot.ascendc.loader.stack import frames_of, users_site
+from ascot.ascendc.loader.stack import frames_of, users_site, users_sites
 from ascot.sim.findings import Finding, KernelError, Kind, Site
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -42,6 +43,12 @@ class Caller:
     @property
     def site(self) -> Site:
         return _site(self.return_addresses)
+
+    @property
+    def outer_site(self) -> Site:
+        """The line that called the function which `site` is in."""
+        sites = users_sites(frames_of(self.return_addresses))
+        return next(itertools.islice(sites, 1, None), self.site)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ascot.sim.findings import Site
@@ -65,8 +65,8 @@ def _sites(library: str, offsets: tuple[int, ...]) -> list[Site]:
     return [(os.path.normpath(file), int(line)) for file, line in _LINE.findall(text)]
 
 
-def users_site(frames: Iterable[Frame]) -> Site | None:
-    """Return the innermost line that is neither ascot's nor the system's, if there is one."""
+def users_sites(frames: Iterable[Frame]) -> Iterator[Site]:
+    """Yield the lines that are neither ascot's nor the system's, from the innermost."""
     offsets: dict[str, list[int]] = {}
     for library, offset in dict.fromkeys(frames):
         if _may_be_users(library):
@@ -74,5 +74,9 @@ def users_site(frames: Iterable[Frame]) -> Site | None:
     for library, each in offsets.items():
         for file, line in _sites(library, tuple(each)):
             if line and not _NOT_THE_USERS.match(file):
-                return file, line
-    return None
+                yield file, line
+
+
+def users_site(frames: Iterable[Frame]) -> Site | None:
+    """Return the user's innermost line, if there is one."""
+    return next(users_sites(frames), None)

@@ -45,7 +45,7 @@ def require_launched() -> None:
     if call := _calls.get(threading.get_ident()):
         message = f"{call.name} is a kernel, and this calls it like a host function."
         fix = f"launch it, as in {call.name}<<<blocks, nullptr, stream>>>(...)."
-        raise KernelError(Finding("invalid-argument", *call.made.site, HOST, message, fix))
+        raise KernelError(Finding("invalid-argument", *call.made.outer_site, HOST, message, fix))
 
 
 @host_function
