@@ -84,8 +84,7 @@ string Layout(const optiling::TilingDef& data) {
   for (const auto& field : data.Fields()) {
     Object one;
     one("name", field.name)("type", field.type)("count", field.count)("offset", field.offset);
-    if (field.is_struct)
-      one.Raw("struct", Layout(*static_cast<const optiling::TilingDef*>(data.Member(field))));
+    if (field.is_struct) one.Raw("struct", Layout(data.NestedTiling(field)));
     Insert(fields, one.text);
   }
   return Object()("name", data.GetTilingClassName())("file", data.DefiningFile())(

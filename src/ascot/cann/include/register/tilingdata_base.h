@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 #include <vector>
 
 #include "../graph/types.h"
@@ -10,6 +11,8 @@
 
 namespace optiling {
 
+// As in CANN, the values are in a buffer, which a copy of the object shares. Operators rely on that
+// when they let another operator's tiling fill in a copy.
 class TilingDef {
  public:
   struct Field {
@@ -18,7 +21,7 @@ class TilingDef {
     size_t count;      // 0 unless it is an array
     size_t bytes;      // of the whole field
     size_t offset;     // in the saved data
-    ptrdiff_t member;  // from this object to the member that holds it
+    ptrdiff_t member;  // from this object to the member, if that is a struct
     bool is_struct;
   };
 
@@ -27,61 +30,70 @@ class TilingDef {
   const char* GetTilingClassName() const { return name_; }
   const char* DefiningFile() const { return file_; }
   const std::vector<Field>& Fields() const { return fields_; }
-  const void* Member(const Field& field) const {
-    return reinterpret_cast<const char*>(this) + field.member;
+  const TilingDef& NestedTiling(const Field& field) const {
+    return *reinterpret_cast<const TilingDef*>(reinterpret_cast<const char*>(this) + field.member);
   }
+  char* SavedValues() const { return values_.get(); }
 
   void SaveToBuffer(void* buffer, size_t capacity) const {
-    if (memset_s(buffer, capacity, 0, GetDataSize()) != EOK) return;
-    for (const Field& field : fields_) {
-      char* target = static_cast<char*>(buffer) + field.offset;
-      if (field.is_struct) {
-        static_cast<const TilingDef*>(Member(field))->SaveToBuffer(target, field.bytes);
-      } else {
-        memcpy(target, Member(field), field.bytes);
-      }
-    }
+    if (buffer != SavedValues()) memcpy_s(buffer, capacity, SavedValues(), GetDataSize());
   }
 
-  // From here on the values also go to `buffer`, with no SaveToBuffer.
-  void SetDataPtr(void* buffer) { mirror_ = buffer; }
+  // From here on the values are in `buffer`, with no SaveToBuffer.
+  void SetDataPtr(void* buffer) { PlaceValues({values_, static_cast<char*>(buffer)}); }
 
  protected:
-  TilingDef(const char* name, const char* file, void* buffer)
-      : name_(name), file_(file), mirror_(buffer) {}
+  TilingDef(const char* name, const char* file) : name_(name), file_(file) {}
 
-  void Mirror() const {
-    if (mirror_) SaveToBuffer(mirror_, GetDataSize());
+  // The constructor calls this once all the fields are known.
+  void AllocateValues(void* buffer) {
+    if (buffer) return SetDataPtr(buffer);
+    PlaceValues(std::shared_ptr<char[]>(new char[GetDataSize()]()));
   }
 
   template <class T>
-  bool AddNumbers(const char* name, const T* member, size_t count) {
+  T* ValueAt(size_t offset) const {
+    return reinterpret_cast<T*>(SavedValues() + offset);
+  }
+
+  // These two return the field's offset.
+  template <class T>
+  size_t AddNumbers(const char* name, size_t count) {
     constexpr const char* kIntegers[][4] = {{"uint8_t", "uint16_t", "uint32_t", "uint64_t"},
                                             {"int8_t", "int16_t", "int32_t", "int64_t"}};
     const char* type = kIntegers[T(-1) < T(0)][__builtin_ctz(sizeof(T))];
     if (__is_same(T, bool)) type = "bool";
     if (__is_same(T, float)) type = "float";
     if (__is_same(T, double)) type = "double";
-    return Add({name, type, count, sizeof(T) * (count ? count : 1)}, member, sizeof(T));
+    return Add({name, type, count, sizeof(T) * (count ? count : 1)}, sizeof(T));
   }
 
-  bool AddStruct(const char* name, const TilingDef* member) {
-    return Add({name, member->name_, 0, member->GetDataSize(), 0, 0, true}, member, 8);
+  size_t AddStruct(const char* name, const TilingDef& inner) {
+    const ptrdiff_t member = reinterpret_cast<const char*>(&inner) - reinterpret_cast<char*>(this);
+    return Add({name, inner.name_, 0, inner.GetDataSize(), 0, member, true}, 8);
   }
 
  private:
   static size_t RoundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
-  bool Add(Field field, const void* member, size_t alignment) {
+  size_t Add(Field field, size_t alignment) {
     field.offset = RoundUp(end_, alignment);
-    field.member = static_cast<const char*>(member) - reinterpret_cast<const char*>(this);
     end_ = field.offset + field.bytes;
     fields_.push_back(field);
-    return true;
+    return field.offset;
+  }
+
+  void PlaceValues(std::shared_ptr<char[]> values) {
+    values_ = values;
+    for (const Field& field : fields_) {
+      if (field.is_struct)
+        const_cast<TilingDef&>(NestedTiling(field))
+            .PlaceValues({values, values.get() + field.offset});
+    }
   }
 
   const char *name_, *file_;
-  void* mirror_;
+  std::shared_ptr<char[]> values_;
   size_t end_ = 0;
   std::vector<Field> fields_;
 };
@@ -102,34 +114,25 @@ struct TilingClass {
 
 }  // namespace ascot
 
-#define BEGIN_TILING_DATA_DEF(Name)                                     \
-  class Name : public ::optiling::TilingDef {                           \
-   public:                                                              \
-    Name() : Name(nullptr) {}                                           \
-    explicit Name(void* buffer) : TilingDef(#Name, __FILE__, buffer) {} \
-    ~Name() { Mirror(); }
+#define BEGIN_TILING_DATA_DEF(Name)           \
+  class Name : public ::optiling::TilingDef { \
+   public:                                    \
+    Name() : Name(nullptr) {}                 \
+    explicit Name(void* buffer) : TilingDef(#Name, __FILE__) { AllocateValues(buffer); }
 
-#define TILING_DATA_FIELD_DEF(Type, name)          \
-  void set_##name(Type value) {                    \
-    name##_value = value;                          \
-    Mirror();                                      \
-  }                                                \
-  Type get_##name() const { return name##_value; } \
-  Type name##_value{};                             \
-  bool name##_added = AddNumbers(#name, &name##_value, 0);
+#define TILING_DATA_FIELD_DEF(Type, name)                                 \
+  void set_##name(Type value) { *ValueAt<Type>(name##_offset_) = value; } \
+  Type get_##name() const { return *ValueAt<Type>(name##_offset_); }      \
+  size_t name##_offset_ = AddNumbers<Type>(#name, 0);
 
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)    \
-  void set_##name(const Type* values) {                 \
-    memmove(name##_value, values, sizeof name##_value); \
-    Mirror();                                           \
-  }                                                     \
-  Type* get_##name() { return name##_value; }           \
-  Type name##_value[count]{};                           \
-  bool name##_added = AddNumbers(#name, name##_value, count);
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                             \
+  void set_##name(const Type* values) { memmove(get_##name(), values, sizeof(Type) * (count)); } \
+  Type* get_##name() { return ValueAt<Type>(name##_offset_); }                                   \
+  size_t name##_offset_ = AddNumbers<Type>(#name, count);
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
   Type name;                                     \
-  bool name##_added = AddStruct(#name, &name);
+  size_t name##_offset_ = AddStruct(#name, name);
 
 // clang-format off
 #define END_TILING_DATA_DEF };

@@ -46,12 +46,7 @@ class Question {
     return is_answered_;
   }
   bool Store(optiling::TilingDef& tiling) const {
-    if (!is_answered_) return false;
-    for (const auto& field : tiling.Fields()) {
-      const char* value = reinterpret_cast<const char*>(answer_) + field.offset;
-      memcpy(const_cast<void*>(tiling.Member(field)), value, field.bytes);
-    }
-    return true;
+    return Store(tiling.SavedValues(), tiling.GetDataSize());
   }
 
  private:

@@ -33,7 +33,9 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
 
   ProbeData data;
   data.set_lists(context->GetIrInputInstanceInfo(0)->GetInstanceNum());
-  data.inner.set_flag(*attrs->GetBool(1));
+  ProbeData other;
+  other.inner = data.inner;  // a copy writes to the same values
+  other.inner.set_flag(*attrs->GetBool(1));
   data.inner.set_weights(attrs->GetListFloat(2)->GetData());
   data.set_limit(*context->GetRequiredInputTensor(2)->GetData<int32_t>());
   data.set_corner(static_cast<const int64_t*>(attrs->GetListListInt(3)->Get(1)->GetData())[0]);
