@@ -124,6 +124,7 @@ def _from_text(
 def _preprocessor_arguments(source: Path, options: Options) -> list[str]:
     # Ours come first, so that a CANN include folder may be on the list.
     folders = INCLUDE_DIR, HOST_INCLUDE_DIR, forwarding_folder(), *options.include_dirs
+    folders += (HOST_INCLUDE_DIR / "op_common",)  # last, since users have an op_kernel folder too
     # The compiler would look for a bare name in the working directory first.
     first = (
         next((ours / name for ours in folders[:2] if (ours / name).is_file()), name)
