@@ -83,6 +83,38 @@ KERNEL(store_after_store) {
   ub.CopyOut();
 }
 
+KERNEL(scalar_load_after_store) {
+  Buffers ub(array);
+  __VEC_SCOPE__ {
+    REGISTERS;
+    LoadAlign(a, ub.x);
+    StoreAlign(ub.spare, a, all);
+    LocalMemBar<MemType::VEC_ALL, MemType::VEC_ALL>();
+    if (fixed) LocalMemBar<MemType::VEC_STORE, MemType::SCALAR_LOAD>();
+    for (int i = 0; i < 64; ++i) ub.z[i] = ub.spare[i];  // scalar_load_after_store
+  }
+  ub.CopyOut();
+}
+
+KERNEL(load_after_scalar_store) {
+  Buffers ub(array);
+  __VEC_SCOPE__ {
+    REGISTERS;
+    for (int i = 0; i < 64; ++i) ub.spare[i] = ub.x[i];
+    LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
+    if (fixed) LocalMemBar<MemType::SCALAR_ALL, MemType::VEC_ALL>();
+    LoadAlign(a, ub.spare);  // load_after_scalar_store
+    StoreAlign(ub.z, a, all);
+  }
+  ub.CopyOut();
+}
+
+KERNEL(no_such_barrier) {
+  __VEC_SCOPE__ {
+    if (!fixed) LocalMemBar<MemType::VEC_STORE, MemType::VEC_ALL>();  // no_such_barrier
+  }
+}
+
 __simd_vf__ void CopyRegisters(__ubuf__ float* to, __ubuf__ float* from, uint16_t count) {
   REGISTERS;
   for (uint16_t i = 0; i < count; ++i) {

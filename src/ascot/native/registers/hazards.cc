@@ -16,16 +16,21 @@ void Hazards::BeginFunction(int64_t ub_bytes) {
   }
   accesses_.clear();
   base_ = store_then_load_ = store_then_store_ = load_then_store_ = current_;
+  store_then_scalar_load_ = scalar_store_then_load_ = current_;
 }
 
 void Hazards::Barrier(MemType earlier, MemType later) {
   const auto is = [](MemType type, MemType kind) {
-    return type == kind || type == MemType::VEC_ALL;
+    const bool is_scalar = kind == MemType::SCALAR_STORE || kind == MemType::SCALAR_LOAD;
+    return type == kind || type == (is_scalar ? MemType::SCALAR_ALL : MemType::VEC_ALL);
   };
   const bool stores = is(earlier, MemType::VEC_STORE), loads = is(earlier, MemType::VEC_LOAD);
   if (stores && is(later, MemType::VEC_LOAD)) store_then_load_ = current_;
   if (stores && is(later, MemType::VEC_STORE)) store_then_store_ = current_;
   if (loads && is(later, MemType::VEC_STORE)) load_then_store_ = current_;
+  if (stores && is(later, MemType::SCALAR_LOAD)) store_then_scalar_load_ = current_;
+  if (is(earlier, MemType::SCALAR_STORE) && is(later, MemType::VEC_LOAD))
+    scalar_store_then_load_ = current_;
 }
 
 uint32_t Hazards::Begin(const Access& access) {
@@ -60,6 +65,8 @@ const Access* Hazards::Load(int64_t address, int64_t bytes) {
   const Access* rival = nullptr;
   ForEachBlock(address, bytes, [&](Block& block, uint32_t touched) {
     if (!rival) rival = Unordered(block.store, store_then_load_, touched);
+    if (!rival && block.scalar_store.number > block.store.number)
+      rival = Unordered(block.scalar_store, scalar_store_then_load_, touched);
     Record(block.load, current_ - 1, touched);
   });
   return rival;
@@ -78,6 +85,21 @@ const Access* Hazards::Store(int64_t address, int64_t bytes, uint32_t last_load)
     Record(block.store, std::max(store_then_load_, store_then_store_), touched);
   });
   return rival;
+}
+
+const Access* Hazards::LoadScalar(int64_t address, int64_t bytes) {
+  const Access* rival = nullptr;
+  ForEachBlock(address, bytes, [&](Block& block, uint32_t touched) {
+    if (block.scalar_store.number > block.store.number) touched &= ~block.scalar_store.bytes;
+    if (!rival) rival = Unordered(block.store, store_then_scalar_load_, touched);
+  });
+  return rival;
+}
+
+void Hazards::StoreScalar(int64_t address, int64_t bytes) {
+  ForEachBlock(address, bytes, [&](Block& block, uint32_t touched) {
+    Record(block.scalar_store, std::max(scalar_store_then_load_, block.store.number), touched);
+  });
 }
 
 }  // namespace ascot::reg

@@ -10,7 +10,7 @@ namespace ascot::reg {
 
 struct Access {
   Where where;
-  const void* holder;  // the register that is loaded or stored
+  const void* holder;  // the register that is loaded or stored, or null for a scalar
   bool writes;
 };
 
@@ -25,11 +25,15 @@ class Hazards {
 
   // Begins an instruction's access, and returns its number.
   uint32_t Begin(const Access& access);
+  const Access& Latest() const { return accesses_.back(); }
 
   // These record a run of the access, and return an earlier access that it races with, or null.
   // A stored value depends on the loads up to `last_load`, since loads finish in order.
   const Access* Load(int64_t address, int64_t bytes);
   const Access* Store(int64_t address, int64_t bytes, uint32_t last_load);
+  // Scalars are not followed, so only a load after a store is known to need a barrier.
+  const Access* LoadScalar(int64_t address, int64_t bytes);
+  void StoreScalar(int64_t address, int64_t bytes);
 
  private:
   // The last access of one kind to a 32-byte block, and a bit for each byte that it touched.
@@ -37,7 +41,7 @@ class Hazards {
     uint32_t number = 0, bytes = 0;
   };
   struct Block {
-    Use load, store;
+    Use load, store, scalar_store;
   };
 
   template <class Visit>
@@ -50,6 +54,7 @@ class Hazards {
   uint32_t base_ = 0, current_ = 0;
   // Accesses up to these numbers are ordered before what follows.
   uint32_t store_then_load_ = 0, store_then_store_ = 0, load_then_store_ = 0;
+  uint32_t store_then_scalar_load_ = 0, scalar_store_then_load_ = 0;
 };
 
 }  // namespace ascot::reg

@@ -10,11 +10,29 @@
 namespace ascot::reg {
 namespace {
 
+using AscendC::Reg::MemType;
+
 constexpr uintptr_t kAddressMask = (1 << 24) - 1;  // UB's first byte is aligned to more than this
 
 const char* FileName(const char* path) {
   const char* slash = std::strrchr(path, '/');
   return slash ? slash + 1 : path;
+}
+
+const char* MemTypeName(const Access& access) {
+  if (access.holder) return access.writes ? "VEC_STORE" : "VEC_LOAD";
+  return access.writes ? "SCALAR_STORE" : "SCALAR_LOAD";
+}
+
+// A barrier needs a vector side, and either a store or two whole groups.
+bool HasBarrier(MemType earlier, MemType later) {
+  const auto count = [&](MemType a, MemType b) {
+    return (earlier == a || earlier == b) + (later == a || later == b);
+  };
+  if (const int groups = count(MemType::VEC_ALL, MemType::SCALAR_ALL))
+    return groups == 2 && count(MemType::VEC_ALL, MemType::VEC_ALL);
+  return count(MemType::VEC_STORE, MemType::VEC_LOAD) &&
+         count(MemType::VEC_STORE, MemType::SCALAR_STORE);
 }
 
 }  // namespace
@@ -65,6 +83,9 @@ void VectorUnit::RefuseOutsideFunction(const Where& where) {
 
 void VectorUnit::Barrier(const Where& where, MemType earlier, MemType later) {
   if (!scopes_) return RefuseOutsideFunction(where);
+  if (!HasBarrier(earlier, later)) {
+    Report(where, "invalid-argument", "", "has no form for these two MemTypes on a 950.");
+  }
   hazards_->Barrier(earlier, later);
   schedule_.Barrier();
 }
@@ -103,6 +124,14 @@ Span VectorUnit::BufferAround(int64_t address) {
   return buffer;
 }
 
+uint32_t VectorUnit::BeginAccess(const Access& access) {
+  if (hazards_->IsFull()) {
+    IssueSoFar();
+    hazards_->BeginFunction(ub_size_);
+  }
+  return hazards_->Begin(access);
+}
+
 VectorUnit::Transfer VectorUnit::BeginTransfer(const Where& where, Place place, int alignment,
                                                const void* holder, bool writes, Origin origin) {
   const int64_t base = AddressOf(where, place.pointer), address = base + place.offset;
@@ -115,11 +144,7 @@ VectorUnit::Transfer VectorUnit::BeginTransfer(const Where& where, Place place, 
   }
   Span buffer = BufferAround(base);
   if (buffer.start == buffer.end) buffer = BufferAround(address);
-  if (hazards_->IsFull()) {
-    IssueSoFar();
-    hazards_->BeginFunction(ub_size_);
-  }
-  const uint32_t number = hazards_->Begin({where, holder, writes});
+  const uint32_t number = BeginAccess({where, holder, writes});
   if (!writes) origin.load = number;
   return {where, address, buffer, origin};
 }
@@ -161,25 +186,31 @@ void VectorUnit::AccessScalar(const Where& where, Pointer pointer, int64_t count
   if (bytes.end > buffer.end) return ReportOverrun(where, buffer, bytes, writes);
   if (!scopes_) return host_->AccessScalar(where, bytes, writes);
   NoteTouch(where, buffer, bytes, writes);
+  BeginAccess({where, nullptr, writes});
   uint8_t* const marks = ub_marks_ + address;
   if (writes) {
+    hazards_->StoreScalar(address, count);
     std::fill_n(marks, count, 0);
+  } else if (const Access* rival = hazards_->LoadScalar(address, count)) {
+    ReportHazard(*rival, address);
   } else if (std::any_of(marks, marks + count, [](uint8_t mark) { return mark; })) {
     Report(where, "uninitialized", "", "reads UB address %" PRId64 ", which was never written.",
            address);
   }
 }
 
-void VectorUnit::ReportHazard(const Transfer& transfer, const Access& earlier, int64_t address,
-                              bool writes) {
+void VectorUnit::ReportHazard(const Access& earlier, int64_t address) {
+  const Access& later = hazards_->Latest();
   char fix[128];
   std::snprintf(fix, sizeof fix, "put LocalMemBar<MemType::%s, MemType::%s>() between them.",
-                earlier.writes ? "VEC_STORE" : "VEC_LOAD", writes ? "VEC_STORE" : "VEC_LOAD");
-  Report(transfer.where, "race", fix,
+                MemTypeName(earlier), MemTypeName(later));
+  Report(later.where, "race", fix,
          "%s bytes from UB address %" PRId64
-         " on, and %s at %s:%d %s some of them with another register. Nothing orders the two.",
-         writes ? "writes" : "reads", address, earlier.where.name, FileName(earlier.where.file),
-         earlier.where.line, earlier.writes ? "wrote" : "read");
+         " on, and %s at %s:%d %s some of them%s. Nothing orders the two.",
+         later.writes ? "writes" : "reads", address,
+         earlier.holder ? earlier.where.name : "a scalar store", FileName(earlier.where.file),
+         earlier.where.line, earlier.writes ? "wrote" : "read",
+         earlier.holder && later.holder ? " with another register" : "");
 }
 
 // Kernels load whole registers and mask them later, so what is outside the buffer is no finding.
@@ -200,7 +231,7 @@ void VectorUnit::Read(const Transfer& transfer, int64_t address, int64_t count, 
   }
   NoteTouch(transfer.where, buffer, {start, start + inside}, false);
   if (const Access* rival = hazards_->Load(start, inside)) {
-    ReportHazard(transfer, *rival, start, false);
+    ReportHazard(*rival, start);
   }
   std::memcpy(bytes + (start - address), ub_bytes_ + start, inside);
   std::memcpy(marks + (start - address), ub_marks_ + start, inside);
@@ -220,7 +251,7 @@ void VectorUnit::Write(const Transfer& transfer, int64_t address, int64_t count,
   NoteTouch(transfer.where, buffer, {start, start + inside}, true);
   const Access* rival = hazards_->Store(start, inside, transfer.origin.load);
   if (rival && std::memcmp(ub_bytes_ + start, bytes, inside)) {
-    ReportHazard(transfer, *rival, start, true);
+    ReportHazard(*rival, start);
   }
   std::memcpy(ub_bytes_ + start, bytes, inside);
   std::memcpy(ub_marks_ + start, marks, inside);

@@ -142,11 +142,12 @@ class VectorUnit final : public Unit {
   }
   int64_t AddressOf(const Where&, Pointer pointer);
   Span BufferAround(int64_t address);
+  uint32_t BeginAccess(const Access&);
   Transfer BeginTransfer(const Where&, Place, int alignment, const void* holder, bool writes,
                          Origin);
   void NoteTouch(const Where&, Span buffer, Span bytes, bool writes);
   void ReportOverrun(const Where&, Span buffer, Span bytes, bool writes);
-  void ReportHazard(const Transfer&, const Access& earlier, int64_t address, bool writes);
+  void ReportHazard(const Access& earlier, int64_t address);
   void Read(const Transfer&, int64_t address, int64_t count, uint8_t* bytes, uint8_t* marks);
   void Write(const Transfer&, int64_t address, int64_t count, const uint8_t* bytes,
              const uint8_t* marks);
