@@ -107,7 +107,8 @@ def open_project(path: str | os.PathLike[str]) -> Project:
         )
     if not file.is_file():
         raise FileNotFoundError(
-            f"{path} is not an operator project: there is no {file}; `ascot new NAME` makes one"
+            f"{path} is not an operator project: there is no {file}; `ascot new NAME` makes one. "
+            "Nor is it a CANN operator folder, which has op_host/ and op_kernel/"
         )
     try:
         settings = tomllib.loads(file.read_text(encoding="utf-8-sig"))

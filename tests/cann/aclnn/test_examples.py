@@ -59,6 +59,15 @@ def test_an_example_of_another_operator(ascot, edited):
     assert "calls only aclnnAdd, which this folder does not define" in errors
 
 
+def test_a_race_says_when_auto_sync_is_off(ascot, edited):
+    folder = edited("op_kernel/scaled_add.cpp", "PipeBarrier<PIPE_V>();", "")
+    ascot("example", folder)
+    (folder / "CMakeLists.txt").write_text("add_kernel_sources(AUTO_SYNC false)")
+    _, errors = ascot("example", folder, status=1)
+    assert f"{line_of(folder / 'op_kernel/scaled_add.cpp', 'Add(sum')}: race" in errors
+    assert "AUTO_SYNC is off for this operator" in errors
+
+
 def test_no_example(ascot, edited):
     _, errors = ascot("example", edited(EXAMPLE, "main(", "other("), status=2)
     assert "has no aclnn example" in errors
@@ -125,7 +134,10 @@ def test_l0ops(ascot, written):
         "Add Mul": "[2, 3] DT_FLOAT is: 3 6 15 12 15 30",
         "Axpy Muls": "[2, 3] DT_FLOAT is: 1 3 4 7 9 10",
         "AxpyV2": "[3] DT_FLOAT is: 8 8 16",
+        "BroadcastTo": "[2, 3] DT_FLOAT is: 2 2 4 2 2 4",
         "Cast RealDiv": "[2, 3] DT_INT8 is: 0 -1 0 -2 -2 -1",
+        "ClipByValue": "[2, 3] DT_FLOAT is: 2 2 4 4 5 5",
+        "ClipByValueV2": "[2, 3] DT_FLOAT is: 2 2 3 2 2 4",
         "ConcatD Neg": "[6] DT_FLOAT is: 2 2 4 -2 -2 -4",
         "Cos Floor": "[3] DT_FLOAT is: -5 -5 -7",
         "Cumsum": "[2, 3] DT_FLOAT is: 1 3 6 4 9 15",

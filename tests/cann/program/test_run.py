@@ -192,6 +192,18 @@ def test_profile_of_a_program(cli_fd):
     assert json.loads(Path("t.json").read_text())["traceEvents"]
 
 
+@pytest.mark.skipif(not shutil.which("clang++"), reason="g++ has __fp16 only for ARM")
+def test_a_program_may_use_arms_half(cli_fd, monkeypatch):
+    monkeypatch.setenv("CXX", "clang++")
+    Path("half.cpp").write_text("""
+        #include <cstdio>
+        int main(int one, char**) {
+          __fp16 of_float = 0.1f * one, of_double = 2049.0000001 * one;
+          printf("%g %g", of_float, of_double);
+        }""")
+    assert cli_fd("run", "half.cpp").out == "0.0999756 2050"
+
+
 def test_a_kernel_in_a_header_of_a_file_in_gbk(cli_fd):
     Path("k.h").write_bytes(
         "// 核函数\n__global__ __aicore__ void k() { AscendC::Trap(); }  // 错误\n"

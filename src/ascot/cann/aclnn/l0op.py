@@ -75,6 +75,8 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "AxpyV2": _arithmetic(_axpy),
     "BroadcastTo": np.broadcast_to,
     "Cast": lambda x, dtype: converted(x, dtype_of(dtype)),
+    "ClipByValue": _arithmetic(np.clip),
+    "ClipByValueV2": _arithmetic(np.clip),
     "ConcatD": np.concatenate,
     "Contiguous": np.asarray,
     "Cos": _arithmetic(np.cos),
@@ -234,9 +236,19 @@ def _view_copy(executor: Executor, x: Tensor, y: Tensor) -> Tensor:
     return y
 
 
+def _broadcast_to(executor: Executor, x: Tensor, target: Array | Tensor) -> Tensor:
+    """The target is a shape, or a tensor to fill."""
+    if not isinstance(target, Tensor):
+        return _compute("BroadcastTo", executor, x, target)
+    return _view_copy(
+        executor, _broadcast_to(executor, x, np.array(target.view_shape.value, np.int64)), target
+    )
+
+
 _CALLS: dict[str, Callable[..., Tensor]] = {
     **{name: partial(_compute, name) for name in _MEANINGS},
     **{name: partial(_reshape, name) for name in _RESHAPES},
+    "BroadcastTo": _broadcast_to,
     "Cast": _cast,
     "Contiguous": _contiguous,
     "ReFormat": _reformat,

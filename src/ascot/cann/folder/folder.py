@@ -12,7 +12,6 @@ from ascot.ascendc.loader.compiler import Options
 from ascot.ascendc.loader.toolchain import CompileError
 from ascot.cann.folder import sources
 from ascot.cann.folder.calls import Call, Plan, items_of, signatures_for
-from ascot.cann.folder.cmake import kernel_settings
 from ascot.cann.folder.discover import repository_of
 from ascot.cann.folder.errors import explained
 from ascot.cann.folder.fields import tiling_fields
@@ -76,10 +75,6 @@ class Folder:
         """Return a plan's tiling data by field name."""
         builds, family = _builds(self), plan.soc.family
         return tiling_fields(self.path, builds.host(family), builds.kernel(family), plan)
-
-    def has_auto_sync(self, family: str) -> bool:
-        """Say whether its build files leave on the compiler's ordering of V and S."""
-        return kernel_settings(self.path, self.prototype.name, family).auto_sync
 
     def build(self, plan: Plan) -> None:
         """Compile the plan's kernel, as its first launch otherwise would."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ascot.cann.folder.calls import Plan, items_of, specs_of
 from ascot.cann.folder.errors import HostFault
 from ascot.cann.folder.kernel import Kernel
 from ascot.cann.folder.prototype import Prototype, Tensor
+from ascot.sim.findings import KernelError
 from ascot.sim.memory import GlobalArray, list_table
 from ascot.sim.soc import ARCH_310P, SoC
 
@@ -66,10 +68,27 @@ def run_plan(
         arguments.arrays[-2].is_scratch = True
         arguments.arrays += lists.arrays.values()
         site = str(kernel.source), 0
+        if not kernel.auto_sync:
+            stack.enter_context(_noting_no_auto_sync())
         launch(kernel.name, kernel.run, arguments, plan.key, plan.blocks, site, kernel.auto_sync)
     for tensor, words in zip(reporting, shapes.tolist(), strict=True):
         outputs[tensor] = _cut(kernel, tensor, outputs[tensor], words)
     return {tensor.name: operand for tensor, operand in outputs.items()}
+
+
+@contextmanager
+def _noting_no_auto_sync() -> Iterator[None]:
+    """The setting may be far from the kernel, and it decides what a race is."""
+    try:
+        yield
+    except KernelError as error:
+        if error.kind != "race":
+            raise
+        message = (
+            f"{error.finding.message}\nAUTO_SYNC is off for this operator, in its CMakeLists.txt "
+            "or in the repository's ascendc_config.json."
+        )
+        raise KernelError(replace(error.finding, message=message)) from None
 
 
 def _padded(data: bytes) -> bytes:

@@ -118,3 +118,13 @@ EXPORTED bool ascot_overruns_block(uintptr_t address, size_t size, Block* found)
 #endif
 
 }  // extern "C"
+
+// Programs written for ARM hosts use __fp16. For x86, Clang before 15 leaves its conversions to
+// these functions, which GCC's library lacks or returns in another register.
+#if defined(__x86_64__) && defined(__clang__) && __clang_major__ < 15
+#include "ascot/floats.h"
+
+extern "C" uint16_t __truncdfhf2(double value) { return __builtin_bit_cast(uint16_t, half(value)); }
+extern "C" uint16_t __gnu_f2h_ieee(float value) { return __truncdfhf2(value); }
+extern "C" float __gnu_h2f_ieee(uint16_t bits) { return __builtin_bit_cast(half, bits); }
+#endif

@@ -24,10 +24,6 @@ from ascot.tools.verify.outcome import Trial
 # one would swallow what a kernel adds to it.
 _STALE_BYTES = (0x47, 0xC6)
 _FEW_CORES = 3
-_NO_AUTO_SYNC = (
-    "AUTO_SYNC is off for this operator, in its CMakeLists.txt or in the repository's "
-    "ascendc_config.json."
-)
 _KEEPS_STATE = (
     "The tiling gives other data when it gets the same call again. Look in op_host/ for a global "
     "or static variable that it changes. This is one result of it:"
@@ -86,8 +82,6 @@ class _Check:
                 self._compare(plan, expected, reference.tolerance)
         except KernelError as error:
             trial.raised(error)
-            if error.kind == "race" and not self._bench.folder.has_auto_sync(plan.soc.family):
-                trial.problem.append(_NO_AUTO_SYNC)
         if trial.result == "failed":
             self._blame_a_tiling_with_state(plan)
 

@@ -25,6 +25,7 @@ T Neg(T, E), Reciprocal(T, E), Square(T, E), Sqrt(T, E), Sin(T, E), Cos(T, E), T
 T Floor(T, E), Trunc(T, E), LogicalNot(T, E), Pow(T, T, E), AxpyV2(T, T, T, E), Tile(T, Ints, E);
 T ReduceMin(T, Ints, bool, E), ReduceMax(T, Ints, bool, bool, E);
 T ConcatD(const aclTensorList*, int64_t, E);
+T BroadcastTo(T, T, T, E), ClipByValue(T, T, T, E), ClipByValueV2(T, T, T, E);
 T SqueezeNd(T, Ints, E), UnsqueezeNd(T, int64_t, E);
 }  // namespace l0op
 
@@ -49,7 +50,11 @@ static map<string, T> Results(T x, T y, E e) {
       {"Add Mul", Add(Mul(x, y, e), x, e)},
       {"Axpy Muls", Axpy(Muls(x, 2, e), y, -0.5, e)},
       {"AxpyV2", AxpyV2(y, y, scalar(3, ge::DT_FLOAT), e)},
+      {"BroadcastTo", BroadcastTo(y, e->AllocTensor(Shape{2, 3}, ge::DT_FLOAT),
+                                  e->ConvertToTensor(ints({2, 3}), ge::DT_INT64), e)},
       {"Cast RealDiv", Cast(RealDiv(Muls(x, -1, e), y, e), ge::DT_INT8, e)},
+      {"ClipByValue", ClipByValue(x, y, scalar(5, ge::DT_FLOAT), e)},
+      {"ClipByValueV2", ClipByValueV2(x, scalar(3, ge::DT_FLOAT), y, e)},
       {"ConcatD Neg", ConcatD(e->AllocTensorList(array{y, Neg(y, e)}.data(), 2), -1, e)},
       {"Cos Floor", Floor(Muls(Cos(y, e), 10, e), e)},
       {"Cumsum", Cumsum(x, scalar(1, ge::DT_INT32), e)},
