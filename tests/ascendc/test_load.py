@@ -55,6 +55,12 @@ def test_template_arguments(load_text):
         load_text(text)
 
 
+def test_a_host_function_may_launch_a_template_without_its_arguments(load_text):
+    text = f"""template <int n>\n{store("n * sizeof(__bf16)")}
+        void k_do(int64_t* out) {{ k<<<1, nullptr, nullptr>>>(out); }}"""
+    assert stored(load_text(text, template_args=[7])) == 14
+
+
 def test_template_arguments_may_be_macros_and_dtype_names(load_text):
     text = f"#define MODE 3\ntemplate <class T, int n>\n{store('sizeof(T) * n')}"
     assert stored(load_text(text, template_args=["bf16", "MODE"])) == 6

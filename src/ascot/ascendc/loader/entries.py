@@ -115,12 +115,14 @@ class ExportEntries:
         lines = ['# 1 "<entry points>"']
         export = 'extern "C" __attribute__((visibility("default")))'
         earlier, renamed = prelude + text.partition(ENTRY)[0], set()
+        # A plain function of a template's name cannot be told from it by its address.
+        templates = {each.name for each in entries if each.template}
         for number, entry in enumerate(entries):
             name = entry.name
             if is_in_c_library(name) or re.search(rf"{name}(?<!\w{name})\s*\(", earlier):
                 renamed.add(name)
                 name += "_entry_point"
-            if entry.takes(self.template_args):
+            if entry.takes(self.template_args) and (entry.template or entry.name not in templates):
                 function = f"&::{entry.scope}{name}{entry.instance}"
                 lines += [
                     f"{export} const void* ascot_parameters_{number}() "
@@ -128,6 +130,9 @@ class ExportEntries:
                     f"{export} bool ascot_run_{number}(const ::ascot::Block* block) "
                     f"{{ return ::ascot::RunEntry({function}, block); }}",
                 ]
+        for name in templates:
+            # Huawei's build of an operator accepts this launch without the template's arguments.
+            text = re.sub(rf"(?<![\w:]){name}(?=\s*<<<)", "[](auto&&...) {}", text)
         text = functools.reduce(set_apart, sorted(renamed), text)
         found = list(bodies(text))
         edits = device_edits(text, found)

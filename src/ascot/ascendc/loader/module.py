@@ -64,7 +64,7 @@ class Module:
         compiled = {}
         for entry in entries:
             number = found.index(entry)
-            if entry.name in compiled:
+            if sum(each.name == entry.name for each in entries) > 1:
                 raise ValueError(f"load: {self._path} has two entry points named {entry.name}")
             run, describe = library[f"ascot_run_{number}"], library[f"ascot_parameters_{number}"]
             run.restype = ctypes.c_bool

@@ -34,7 +34,7 @@ def read_for(prototype: Prototype, given: Given) -> Given:
 
 
 def asked_typings(choices: list[Typing], given: Given) -> list[Typing]:
-    bare = {} if given.dtype is None else {next(iter(choices[0].dtypes)): given.dtype}
+    bare = {} if given.dtype is None else dict.fromkeys([*choices[0].dtypes][:1], given.dtype)
     try:
         return with_dtypes(choices, bare | dict(given.dtypes))
     except Refused as refusal:

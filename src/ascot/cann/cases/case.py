@@ -25,9 +25,9 @@ class Typing:
     formats: Mapping[str, str]
 
     @property
-    def leading(self) -> DType:
-        """The first tensor's dtype, which is what a bare `--dtype` means."""
-        return next(iter(self.dtypes.values()))
+    def leading(self) -> str:
+        """The name of the first tensor's dtype. An operator need not have any tensor."""
+        return next((each.name for each in self.dtypes.values()), "no tensor")
 
 
 @dataclass(frozen=True, eq=False)

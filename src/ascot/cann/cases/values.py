@@ -107,7 +107,8 @@ def _data(
     # A mask keeps its share of true values, since another input's size may depend on that.
     if not is_float and (dtype == BOOL or np.isin(known, (0, 1)).all()):
         return rng.permutation(np.resize(known, count))
-    numbers = np.real(known).astype(np.float64).ravel()
+    with np.errstate(invalid="ignore"):  # a signalling NaN
+        numbers = np.real(known).astype(np.float64).ravel()
     finite = numbers[np.isfinite(numbers)]
     low, high = (finite.min(), finite.max()) if finite.size else (0.0, 1.0)
     if low == high:

@@ -98,7 +98,10 @@ class HostCode:
     def tile(self, call: Call, device: Device) -> Plan:
         name = self.prototype.name
         if not self._definition["tiles"]:
-            raise CompileError(f"{self._folder} has no tiling of {name} for {device.soc.family}")
+            raise CompileError(
+                f"{self._folder} has no tiling of {name} for {device.soc.family}: "
+                f"it needs IMPL_OP_OPTILING({name}), or SetTiling in its definition"
+            )
         data = ctypes.create_string_buffer(_TILING_CAPACITY_BYTES)
         platform = ctypes.byref(platform_infos(device))
         with device:  # PlatformAscendCManager describes the active device

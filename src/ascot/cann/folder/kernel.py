@@ -111,7 +111,7 @@ class KernelSource:
         if not entries:
             raise CompileError(f"{self._entry} has no __global__ function for this chip")
         wanted = spelling(self._chip.get("opInterface.value", self._host.prototype.name))
-        entry = min(entries, key=lambda each: spelling(each.name) != wanted)
+        entry = min(entries, key=lambda each: (spelling(each.name) != wanted, not each.template))
         library, number = open_library(link([made.object]), self._entry), entries.index(entry)
         if not hasattr(library, f"ascot_run_{number}"):
             raise CompileError(

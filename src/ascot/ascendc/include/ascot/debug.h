@@ -101,6 +101,12 @@ inline void asc_time_stamp(uint32_t) {}
 #define TRACE_START(...)
 #define TRACE_STOP(...)
 
+// Printing and assertions are always on here.
+#define ENABLE_PRINTF()
+#define ENABLE_PRINTF_DUMP_SIZE()
+#define ENABLE_ASSERT()
+#define ENABLE_ASSERT_DUMP_SIZE()
+
 #define PRINTF(...) AscotPrintf(__VA_ARGS__)
 #define KERNEL_LOG(...)  // prints nothing on a chip
 

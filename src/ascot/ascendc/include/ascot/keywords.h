@@ -25,6 +25,7 @@
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __sync_alias__
+#define __bf16 bfloat16_t
 
 #define GM_ADDR __gm__ uint8_t*
 

@@ -33,6 +33,9 @@ void DataSyncBarrier(ASCOT_SITE) {
   ascot::Call(site, "DataSyncBarrier", memory);
 }
 
+// It only keeps the compiler from moving code, and orders no pipe.
+inline void Barrier() {}
+
 template <class T>
 T ReadGmByPassDCache(T* address, ASCOT_SITE) {
   return *ascot::Call(site, "ReadGmByPassDCache", ascot::TensorAt(address));
