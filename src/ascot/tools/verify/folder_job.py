@@ -265,9 +265,7 @@ class _Checker:
         changed = ", ".join(what for what, differs in changes.items() if differs)
         is_varied = changed and not case.sample.origin.startswith(("a guess", "the options"))
         origin = f"{case.sample.origin}, with other {changed}" if is_varied else case.sample.origin
-        return CaseRow(
-            " and ".join(shapes), case.typing.leading.name, case.cores, case.seed, origin
-        )
+        return CaseRow(" and ".join(shapes), case.typing.leading, case.cores, case.seed, origin)
 
     def command(self, case: FolderCase | None) -> str:
         options = self._job.options
