@@ -11,6 +11,10 @@ EMULATORS := qemu-user g++-aarch64-linux-gnu libsimde-dev
 
 run: .venv/installed
 	$(BIN)/ascot info
+	@echo; echo "An operator folder with a bug in its kernel, and then without it:"
+	$(BIN)/ascot verify examples/scaled_add --quick -D BUG; test $$? = 1
+	$(BIN)/ascot verify examples/scaled_add --quick
+	@echo; echo "The four built-in operators, checked and then timed:"
 	$(BIN)/ascot verify --quick
 	$(BIN)/ascot bench --quick
 

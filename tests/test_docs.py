@@ -11,7 +11,8 @@ import pytest
 from helpers.interface import command_line
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+READMES = [ROOT / "README.md", ROOT / "README.zh-CN.md"]
+PAGES = [*READMES, *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def python_blocks(page):
@@ -51,6 +52,30 @@ def test_commands_run(page, tmp_path):
             command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+
+
+@pytest.mark.parametrize("page", READMES, ids=page_id)
+def test_the_readme_shows_what_the_checker_prints(page):
+    (command, *shown) = re.search(r"```console\n\$ (.*?)```", page.read_text(), re.DOTALL)[
+        1
+    ].splitlines()
+    done = subprocess.run(
+        [sys.executable, "-m", *command.split()], cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    printed = [line.rstrip() for line in done.stdout.replace(f"{ROOT}/", "").splitlines()]
+    assert [line for line in shown if line.strip() != "..." and line not in printed] == []
+    assert "ScaledAdd sim:ascend910b 8 reference 8 FAILED" in " ".join(done.stdout.split())
+
+
+def test_both_readmes_have_the_same_commands_figures_and_links():
+    def facts(page):
+        blocks = re.findall(r"^```.*?^```", page.read_text(), re.MULTILINE | re.DOTALL)
+        code = [re.sub(r" +# .*", "", block) for block in blocks]
+        numbers = sorted(re.findall(r"\d+(?:\.\d+)?", prose(page)))
+        return code, numbers, [link for link in links(page) if link[0] not in READMES]
+
+    assert facts(READMES[0]) == facts(READMES[1])
 
 
 def prose(page):

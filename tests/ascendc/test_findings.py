@@ -90,4 +90,3 @@ def test_the_example_prints_the_report_that_the_docs_show(capsys):
     printed = capsys.readouterr().out.replace(f"{root}/", "")
     assert "race on core 0" in printed
     assert printed in (root / "docs" / "ascend-c.md").read_text()
-    assert printed in (root / "README.md").read_text()

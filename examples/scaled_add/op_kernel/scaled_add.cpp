@@ -49,7 +49,11 @@ __global__ __aicore__ void scaled_add(GM_ADDR x1, GM_ADDR x2, GM_ADDR y, GM_ADDR
     x2Queue.FreeTensor(b);
     yQueue.EnQue(sum);
     sum = yQueue.DeQue<T>();
+#ifdef BUG
+    DataCopy(yGm[start], sum, data.tile);  // The last tile is shorter than this.
+#else
     DataCopyPad(yGm[start], sum, extent);
+#endif
     yQueue.FreeTensor(sum);
   }
 }
