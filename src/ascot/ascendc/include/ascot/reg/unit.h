@@ -12,16 +12,15 @@ namespace ascot::reg {
 inline constexpr int kRegisterBytes = 256;
 
 // Each element type, with its name in Ascend C and its size in bytes.
-#define ASCOT_REG_TYPES(X)                                                                  \
-  X(kBool, bool, 1)                                                                         \
-  X(kS8, int8_t, 1)                                                                         \
-  X(kU8, uint8_t, 1)                                                                        \
-  X(kS16, int16_t, 2) X(kU16, uint16_t, 2) X(kS32, int32_t, 4) X(kU32, uint32_t, 4)         \
-      X(kS64, int64_t, 8) X(kU64, uint64_t, 8) X(kF16, half, 2) X(kBF16, bfloat16_t, 2)     \
-          X(kF32, float, 4) X(kF64, double, 8) X(kC32, complex32, 4) X(kC64, complex64, 8)  \
-              X(kS4x2, int4x2_t, 1) X(kE2M1x2, fp4x2_e2m1_t, 1) X(kE1M2x2, fp4x2_e1m2_t, 1) \
-                  X(kHiF8, hifloat8_t, 1) X(kE4M3, fp8_e4m3fn_t, 1) X(kE5M2, fp8_e5m2_t, 1) \
-                      X(kE8M0, fp8_e8m0_t, 1)
+// clang-format off
+#define ASCOT_REG_TYPES(X) \
+  X(kBool, bool, 1) X(kS8, int8_t, 1) X(kU8, uint8_t, 1) X(kS16, int16_t, 2) \
+  X(kU16, uint16_t, 2) X(kS32, int32_t, 4) X(kU32, uint32_t, 4) X(kS64, int64_t, 8) \
+  X(kU64, uint64_t, 8) X(kF16, half, 2) X(kBF16, bfloat16_t, 2) X(kF32, float, 4) \
+  X(kF64, double, 8) X(kC32, complex32, 4) X(kC64, complex64, 8) X(kS4x2, int4x2_t, 1) \
+  X(kE2M1x2, fp4x2_e2m1_t, 1) X(kE1M2x2, fp4x2_e1m2_t, 1) X(kHiF8, hifloat8_t, 1) \
+  X(kE4M3, fp8_e4m3fn_t, 1) X(kE5M2, fp8_e5m2_t, 1) X(kE8M0, fp8_e8m0_t, 1)
+// clang-format on
 
 #define ASCOT_REG_TYPE(code, name, bytes) code,
 enum class Type : uint8_t { ASCOT_REG_TYPES(ASCOT_REG_TYPE) };
