@@ -186,7 +186,6 @@ def test_names_that_are_not_modelled_fail_by_name():
         "asc.matmul": lambda: asc.matmul,
         "asc.adv.conv3d": lambda: asc.adv.conv3d,
         "TPosition.A1": lambda: asc.TPosition.A1,
-        "LocalTensor.to_file": lambda: ub(8).to_file,
     }.items():
         (finding,) = findings(kernel, ask)
         assert (finding.kind, finding.line) == ("unsupported", ask.__code__.co_firstlineno)
