@@ -42,7 +42,9 @@ def pipeline(x, y, sums, omitted):
     everything, total, result = ub(SIZE, 4096), ub(8, 8192), ub(8, 8224)
     asc.data_copy(everything, gm(y), SIZE)
     sync("second MTE2_V", order, Event.MTE2_V)
-    asc.reduce_sum(total, everything, everything, SIZE)
+    asc.whole_reduce_sum(everything, everything, 64, SIZE // 64, 1, 1, 8)
+    asc.pipe_barrier(asc.PipeID.PIPE_V)
+    asc.whole_reduce_sum(total, everything, SIZE // 64, 1, 1, 1, 8)
     sync("V_S", order, Event.V_S)
     result.set_value(0, total.get_value(0))
     sync("S_MTE3", order, Event.S_MTE3)
@@ -64,6 +66,28 @@ def test_removing_any_needed_synchronisation_is_found(omitted, auto_sync):
         assert sums.tolist() == [2 * sum(abs(i - 100) for i in range(SIZE))] * BLOCKS
     else:
         assert found == ["race"]
+
+
+@pytest.mark.parametrize(
+    ("reduce", "arguments", "soc", "found"),
+    [
+        (asc.reduce_sum, (200,), "ascend910b", []),
+        (asc.reduce_sum, (200,), "ascend310p", []),
+        (asc.reduce_sum, (64, 64, 8), "ascend910b", []),
+        (asc.reduce_max, (8,), "ascend910b", []),
+        (asc.reduce_min, (65, True), "ascend910b", []),
+        (asc.reduce_sum, (64, 65, 8), "ascend910b", ["race"]),
+        (asc.reduce_max, (64, True), "ascend910b", ["race"]),
+        (asc.reduce_sum, (200,), "ascend950", ["race"]),
+    ],
+)
+def test_a_total_that_the_scalar_unit_stores_needs_no_event(reduce, arguments, soc, found):
+    def kernel(y):
+        total = filled(8)
+        reduce(total, filled(65 * 64, 1024), ub(256, 32768), *arguments)
+        asc.data_copy(gm(y), total, 8)
+
+    assert kinds(kernel, np.zeros(8, np.float32), soc=soc, auto_sync=False) == found
 
 
 @pytest.mark.parametrize(("bound", "found"), [(True, []), (False, ["race"])])

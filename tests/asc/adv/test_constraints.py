@@ -35,7 +35,7 @@ def top_k(k, *info):
 
 NO_TILING, AR = adv.SoftmaxTiling(), adv.ReducePattern.AR
 ERRORS = {
-    "the scratch needs 768 bytes here, got 512": lambda: adv.sin(y(), x(), 64, scratch(512)),
+    "the scratch needs 768 bytes here, got 352": lambda: adv.sin(y(), x(), 64, scratch(352)),
     "its scratch must not overlap src": lambda: adv.tanh(y(), x(), 64, ub(256)),
     "dst must not overlap src": lambda: adv.tanh(ub(64, 32), x(), 64),
     "overwrites the input before it has read it": lambda: adv.sign(ub(64), x()),
@@ -82,6 +82,7 @@ def large_angle():
     [
         (lambda: adv.tanh(ub(64), x()), "its page forbids it, but working operators do it"),
         (lambda: adv.sin(y(8), x(8), 8, scratch(96)), "the scratch needs 768 bytes here, got 96"),
+        (lambda: adv.sin(y(), x(), 64, scratch(384)), "the scratch needs 768 bytes here, got 384"),
         (large_angle, "valid only from -65504 to 65504, but the source holds 100000"),
     ],
 )
@@ -146,9 +147,9 @@ def test_one_unwritten_element_spoils_its_own_row_only(row, expected):
 
 
 @pytest.mark.parametrize(
-    ("used", "expected"), [(190 * KIB, []), (192 * KIB - 512, ["ub-overflow"])]
+    ("used", "expected"), [(192 * KIB - 384, []), (192 * KIB - 352, ["ub-overflow"])]
 )
-def test_a_call_with_no_scratch_needs_only_its_least_size_free(used, expected):
+def test_a_call_with_no_scratch_needs_room_for_32_elements(used, expected):
     def kernel():
         pipe, buffer = asc.TPipe(), asc.TBuf()
         pipe.init_buffer(buffer, used)

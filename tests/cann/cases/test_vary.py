@@ -76,6 +76,11 @@ def test_a_size_that_others_are_computed_from_is_kept(inputs, output, attributes
     assert [each.size for each in Sizes(sample, roles()).free] == free
 
 
+def test_an_axis_of_one_in_a_table_of_indices_may_be_two_less_one():
+    sample = case_of({"x": (5, 2, 7), "labels": np.zeros((5, 1), np.int32)}, {"y": (5,)}).sample
+    assert [each.size for each in Sizes(sample, roles(["labels"])).free] == [5, 7]
+
+
 def test_a_size_stays_a_multiple_of_an_attribute_that_divides_it():
     sizes = {i["x"].size for i, _ in varied(case_of({"x": (12,)}, {"y": (12,)}, groups=4))}
     assert len(sizes) > 10 and all(size % 4 == 0 for size in sizes)

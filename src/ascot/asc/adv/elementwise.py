@@ -18,6 +18,8 @@ from ascot.asc.registry import FLOATS, by_chip
 from ascot.base.integers import round_up
 from ascot.sim.soc import BLOCK_BYTES, REPEAT_BYTES
 
+_FEWEST_AT_A_TIME = 32
+
 
 def usual_form(
     *sources: Parameter, needs_count: bool = False, options: Any = None, scratch: Any = SCRATCH
@@ -45,9 +47,9 @@ def gather(
     size = first.dtype.size if first else FLOAT_BYTES
     count = (first.get_size() if first else 0) if count is None else count
     needs = sizes(count, size) if sizes and count else NO_SCRATCH
-    # The sizes allow for whole repeats, but most calls split their scratch into blocks.
+    # The sizes allow for whole repeats, but the calls can take as few as 32 elements at a time.
     blocks = round_up(count * FLOAT_BYTES, BLOCK_BYTES * FLOAT_BYTES // size)
-    enough = needs.least * blocks // REPEAT_BYTES
+    enough = needs.least * min(blocks, _FEWEST_AT_A_TIME * size) // REPEAT_BYTES
     work.begin(count, scratch, needs, FLOAT_BYTES if needs.greatest else size, enough)
     return [
         work.read(role, each, 1, count) if isinstance(each, LocalTensor) else _wide(each)

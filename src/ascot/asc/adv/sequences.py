@@ -9,7 +9,7 @@ from ascot.asc.adv.records import PhiloxRandomParams
 from ascot.asc.adv.work import Work, routine
 from ascot.asc.declare import Form, Int, Local, Scalar, Struct, Words
 from ascot.asc.enums import HardEvent
-from ascot.asc.memory.sync import set_flag, wait_flag
+from ascot.asc.memory.sync import order_pipes
 from ascot.asc.memory.tensors import LocalTensor
 from ascot.asc.registry import FLOATS, INT32, by_chip
 from ascot.base.arrays import Array
@@ -53,11 +53,9 @@ def arange(work: Work, dst: LocalTensor, first_value: Any, diff_value: Any, coun
         values = _extended(repeat, step, round_up(count, block))
     work.begin(count, size=dtype.itemsize)
     work.write("dst", dst, values)
-    if count <= block and not work.on_950 and (pipe := work.core.tpipe):
+    if count <= block and not work.on_950:
         # The scalar unit writes so short a result itself, and may read it at once.
-        event = pipe.fetch_event_id(HardEvent.V_S)
-        set_flag(HardEvent.V_S, event)
-        wait_flag(HardEvent.V_S, event)
+        order_pipes(work.core, HardEvent.V_S)
 
 
 def _philox(key: list[int], counter: list[int], steps: Array, rounds: int) -> Array:

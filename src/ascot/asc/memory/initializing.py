@@ -10,11 +10,13 @@ import numpy as np
 
 from ascot import _machine
 from ascot.asc.context import MAX_OFFSET, current, instance, integer, scalar_of
+from ascot.asc.enums import HardEvent
+from ascot.asc.memory.sync import order_pipes
 from ascot.asc.memory.tensors import GlobalTensor
 from ascot.asc.memory.tpipe import stack_space
 from ascot.asc.registry import ALL, ENTRIES, WORDS, by_chip, handwritten
 from ascot.sim.findings import api
-from ascot.sim.pipes import MTE3, V, event_between
+from ascot.sim.pipes import MTE3
 from ascot.sim.soc import BLOCK_BYTES
 from ascot.sim.timing.costs import VECTOR_START_CYCLES
 
@@ -37,9 +39,7 @@ def _fill(name: str, dst: GlobalTensor, size: int, value: Any, most_bytes: int) 
     if data != elements.tobytes() or np.frombuffer(marks, np.uint8).any():
         pattern = elements.size, elements.size, None, None
         _machine.Operand(core, stack, pattern, True).store(elements)
-    event = event_between(V, MTE3)
-    core.set_flag(event, number := core.fetch_event_id(event))
-    core.wait_flag(event, number)
+    order_pipes(core, HardEvent.V_MTE3)
 
     rounds, rest = divmod(total, length)
     _machine.move(name, dst, stack, dtype.size, length, [(rounds, length, 0)], BLOCK_BYTES)

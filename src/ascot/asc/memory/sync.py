@@ -52,6 +52,13 @@ def wait_flag(event: HardEvent, event_id: int = 0) -> None:
     core.wait_flag(event_of(core, event), integer(core, api("event_id"), event_id))
 
 
+def order_pipes(core: Core, *events: HardEvent) -> None:
+    """Set each event's flag and wait for it, as some calls do inside themselves."""
+    for event in map(_EVENTS.__getitem__, events):
+        core.set_flag(event, number := core.fetch_event_id(event))
+        core.wait_flag(event, number)
+
+
 @handwritten("PipeBarrier", template=("pipe",))
 def pipe_barrier(pipe: PipeID) -> None:
     """Finish a pipe's earlier work before its later work starts. PIPE_ALL orders all four."""

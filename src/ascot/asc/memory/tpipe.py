@@ -9,7 +9,7 @@ from ascot.asc.dtypes import DataType, uint8
 from ascot.asc.enums import HardEvent, TPosition
 from ascot.asc.memory.copies import data_copy
 from ascot.asc.memory.queues import TQueBind
-from ascot.asc.memory.sync import event_of, set_flag, wait_flag
+from ascot.asc.memory.sync import event_of, order_pipes
 from ascot.asc.memory.tensors import GlobalTensor, LocalTensor, local_position, tensor_over
 from ascot.asc.params import DataCopyParams
 from ascot.asc.registry import handwritten, methods
@@ -219,18 +219,18 @@ class TPipe(_Owner):
     ) -> None:
         """Spill elements to the SPM buffer, with the events that make that safe."""
         spilled, size = self._spilled(tensor, size, offset)
-        self._order(HardEvent.V_MTE3, HardEvent.MTE2_MTE3)
+        order_pipes(current(), HardEvent.V_MTE3, HardEvent.MTE2_MTE3)
         data_copy(spilled, tensor, size)
-        self._order(HardEvent.MTE3_MTE2, HardEvent.MTE3_V)
+        order_pipes(current(), HardEvent.MTE3_MTE2, HardEvent.MTE3_V)
 
     def read_spm_buffer(
         self, tensor: LocalTensor, size: int | DataCopyParams, offset: int = 0
     ) -> None:
         """Bring elements back from the SPM buffer, with the events that make that safe."""
         spilled, size = self._spilled(tensor, size, offset)
-        self._order(HardEvent.V_MTE2)
+        order_pipes(current(), HardEvent.V_MTE2)
         data_copy(tensor, spilled, size)
-        self._order(HardEvent.MTE2_V, HardEvent.MTE2_MTE3)
+        order_pipes(current(), HardEvent.MTE2_V, HardEvent.MTE2_MTE3)
 
     def _spilled(
         self, tensor: LocalTensor, size: int | DataCopyParams, offset: int
@@ -241,11 +241,6 @@ class TPipe(_Owner):
             core.fail("invalid-argument", "This TPipe has no SPM buffer.", fix)
         shape = instance(core, "tensor", tensor, LocalTensor).get_shape_info().sizes
         return self._spill.reinterpret_cast(tensor.dtype)[offset:], size or math.prod(shape)
-
-    def _order(self, *events: HardEvent) -> None:
-        for event in events:
-            set_flag(event, number := self.fetch_event_id(event))
-            wait_flag(event, number)
 
     def reset(self) -> None:
         """Release every buffer and event ID, and put the core's modes back to their defaults."""

@@ -1,6 +1,9 @@
 """The sum, the maximum and the minimum of a whole tensor.
 
 These calls leave arbitrary values in as much of `shared_tmp_buffer` as Huawei's formulas ask for.
+Before the 950 the scalar unit waits for the result and stores it, so later work on any pipe may use
+it with no event. The exceptions are a sum of more repeats than a repeat has lanes, in the repeat
+form, and an extreme with its index within one repeat.
 """
 
 import functools
@@ -11,7 +14,8 @@ import numpy as np
 from ascot.asc.context import integer, not_modelled
 from ascot.asc.declare import Dtype, Flag, Form, Group, Instruction, Int, Local, Out, instruction
 from ascot.asc.dtypes import DataType
-from ascot.asc.enums import ReduceType
+from ascot.asc.enums import HardEvent, ReduceType
+from ascot.asc.memory.sync import order_pipes
 from ascot.asc.memory.tensors import UNWRITTEN_FIX, LocalTensor
 from ascot.asc.params import UINT16
 from ascot.asc.registry import FLOATS, WORDS, by_chip
@@ -67,6 +71,11 @@ def _finish(
     return output
 
 
+def _pass_through_scalar_unit(core: Core) -> None:
+    if core.architecture is not ARCH_950:
+        order_pipes(core, HardEvent.V_S)
+
+
 def _full_repeats(lanes: Lanes) -> int:
     """The repeat count that Huawei's formulas for scratch start from."""
     return lanes.repeats if lanes.strides else max(lanes.total // lanes.width, 1)
@@ -103,6 +112,8 @@ def reduce_sum(
         total, used = tree(core, sums[None]), _full_repeats(lanes)
     core.registers[LAST_SUM] = total, source.marks.any()
     check_finite(core, _finish(core, dst, source, total, shared_tmp_buffer, used))
+    if not lanes.strides or lanes.repeats <= lanes.width:
+        _pass_through_scalar_unit(core)
 
 
 def _extreme_scratch(lanes: Lanes, with_index: bool, per_block: int) -> int:
@@ -140,6 +151,8 @@ def _find_extreme(
     if core.architecture is ARCH_950:
         used = 0
     _finish(core, dst, source, pair if cal_index else pair[:1], shared_tmp_buffer, used)
+    if not cal_index or lanes.repeats > 1:
+        _pass_through_scalar_unit(core)
 
 
 def _extreme(kind: ReduceType, result: str) -> Any:

@@ -24,6 +24,10 @@ from ascot.tools.verify.outcome import Trial
 # one would swallow what a kernel adds to it.
 _STALE_BYTES = (0x47, 0xC6)
 _FEW_CORES = 3
+_UNDECLARED_UPDATE = (
+    "Fix: if the operator is meant to update this input, give its definition an output of the "
+    "same name."
+)
 _KEEPS_STATE = (
     "The tiling gives other data when it gets the same call again. Look in op_host/ for a global "
     "or static variable that it changes. This is one result of it:"
@@ -109,6 +113,8 @@ class _Check:
         for name, before, now in _pairs(self._inputs, after):
             if not trial.problem:
                 compare_input(trial, name, before, now)
+                if trial.problem:
+                    trial.problem.append(_UNDECLARED_UPDATE)
         return results
 
     def _over_stale(self, plan: Plan, cores: int | None, which: int) -> Arrays:
