@@ -204,7 +204,10 @@ KERNEL(unordered_scalars) {
   ub.CopyOut();
 }
 
-__simt_vf__ __aicore__ LAUNCH_BOUND(64) void Threads(__ubuf__ float* z) { z[threadIdx.x] = 0; }
+__simt_vf__ __aicore__ LAUNCH_BOUND(64) void Threads(__ubuf__ float* z) {
+#pragma unroll
+  for (int i = 0; i < 2; ++i) z[threadIdx.x + i] = 0;
+}
 
 KERNEL(threads) {
   Buffers ub(array);
@@ -324,6 +327,11 @@ __global__ __aicore__ void saturate(GM_ADDR array) {
   AscendC::Add(tile, tile, tile, 16);
   PipeBarrier<PIPE_ALL>();
   DataCopy(global, tile, 16);
+}
+
+KERNEL(complex_scalar) {
+  LocalTensor<complex64> tile(TPosition::VECCALC, 0, 4);
+  if (!fixed) AscendC::Duplicate(tile, complex64(1), 4);  // complex_scalar
 }
 
 KERNEL(dump) {

@@ -31,6 +31,7 @@ FAULTS = [
     ("stale_scalar", "uninitialized", "", None),
     ("outside_a_function", "invalid-argument", "outside a vector function", None),
     ("threads", "unsupported", "SIMT", None),
+    ("complex_scalar", "unsupported", "not plain numbers", None),
     ("two_functions", "uninitialized", "", COPY_OUT),
     ("lanes_past_the_buffer", "uninitialized", "", COPY_OUT),
     ("stale_choice", "uninitialized", "", COPY_OUT),

@@ -81,6 +81,12 @@ def test_an_axis_of_one_in_a_table_of_indices_may_be_two_less_one():
     assert [each.size for each in Sizes(sample, roles(["labels"])).free] == [5, 7]
 
 
+def test_an_axis_that_counts_a_list_is_kept():
+    sample = case_of({"x": (3, 5)}, {"y": (3, 3, 5)}).sample
+    sample = replace(sample, inputs={"x": sample.inputs["x"] * 3})
+    assert [each.size for each in Sizes(sample, roles()).free] == [5]
+
+
 def test_a_size_stays_a_multiple_of_an_attribute_that_divides_it():
     sizes = {i["x"].size for i, _ in varied(case_of({"x": (12,)}, {"y": (12,)}, groups=4))}
     assert len(sizes) > 10 and all(size % 4 == 0 for size in sizes)

@@ -52,7 +52,7 @@ def global_macro(template_args: Sequence[str] = ()) -> dict[str, str]:
 def removal(text: str, start: int, end: int, replacement: str = " ") -> Edit:
     """Return the edit that replaces some text, but keeps its line ends and line markers."""
     lines = text[start:end].split("\n")[1:]
-    kept = "".join(f"\n{line}" if line.startswith("#") else "\n" for line in lines)
+    kept = "".join(f"\n{line}" if re.match(r"# \d", line) else "\n" for line in lines)
     return Edit(start, end, replacement + kept)
 
 

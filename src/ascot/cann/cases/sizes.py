@@ -108,6 +108,8 @@ class Sizes:
         }
         # An index may also be a length, which is at most the size and not below it.
         tied |= {1, *numbers} | {n for n in positions if n == max(positions)}
+        # An axis may count the tensors of a list, as when they are stacked.
+        tied |= {len(group) for group in (*sample.inputs.values(), *sample.outputs.values())}
         # An axis of 1 in a table of indices may be another axis less one, as labels are to steps.
         tables = (each.shape for name in roles.indices for each in sample.inputs[name])
         tied |= {2 for shape in tables if len(shape) > 1 and 1 in shape}

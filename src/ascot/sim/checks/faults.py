@@ -168,7 +168,10 @@ def in_padding(user: str, label: str, start: int, end: int, writes: int) -> Faul
 
 @_fault
 def scalar_in_padding(user: str, label: str) -> Fault:
-    return Fault("uninitialized", f"{api(user)} reads past the end of {label}.", "", True)
+    message = f"{api(user)} reads past the end of {label}."
+    return Fault(
+        "uninitialized", message, "stop at the last element, not at the block's end.", True
+    )
 
 
 @_fault

@@ -134,6 +134,15 @@ void Put(Writer& out, List<T> list) {
   for (int64_t i = 0; i < list.length; ++i) Put(out, list.items[i]);
 }
 
+template <class T>
+struct Complex;
+
+// Such a scalar comes with a tensor of its type, which Python refuses by name.
+template <class T>
+void Put(Writer& out, const Complex<T>&) {
+  out.Write('n');
+}
+
 inline void Put(Writer& out, const char* text) { out.Write('s', text); }
 inline void Put(Writer& out, Handle handle) { out.Write('h', handle.id); }
 inline void Put(Writer& out, decltype(nullptr)) { out.Write('n'); }

@@ -5,6 +5,7 @@
 
 #include "../../platform/platform_infos_def.h"
 #include "extended_kernel_context.h"
+#include "stride.h"
 
 namespace gert {
 
@@ -66,6 +67,12 @@ class TilingParseContext : public ExtendedKernelContext {
   }                                       \
   Type Get##Name() const { return member; }
 
+// Every tensor reaches the kernel contiguous, so none is a view.
+#define ASCOT_NO_VIEW(Which, ...)                                         \
+  bool Which##IsView(__VA_ARGS__) const { return false; }                 \
+  const Stride* Get##Which##Stride(__VA_ARGS__) const { return nullptr; } \
+  int64_t Get##Which##Offset(__VA_ARGS__) const { return -1; }
+
 class TilingContext : public ExtendedKernelContext {
   static const StorageShape* ShapeOf(const Tensor* tensor) {
     return tensor ? &tensor->GetShape() : nullptr;
@@ -83,6 +90,12 @@ class TilingContext : public ExtendedKernelContext {
 
   ASCOT_INPUT_GETTERS(Shape, ShapeOf)
   const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(node.outputs.At(index)); }
+
+  ASCOT_NO_VIEW(Input, size_t)
+  ASCOT_NO_VIEW(RequiredInput, size_t)
+  ASCOT_NO_VIEW(OptionalInput, size_t)
+  ASCOT_NO_VIEW(DynamicInput, size_t, size_t)
+  ASCOT_NO_VIEW(Output, size_t)
 
   fe::PlatFormInfos* GetPlatformInfo() const { return platform_; }
   int32_t GetDeterministic() const { return 0; }

@@ -120,6 +120,7 @@ inline std::string ToString(const std::vector<const gert::Shape*>& shapes) {
 #define OP_LOGE_FOR_INVALID_SHAPE(...) ASCOT_NEEDS("shape", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_SHAPEDIM(...) ASCOT_NEEDS("rank", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_SHAPESIZE(...) ASCOT_NEEDS("size", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_STRIDE(...) ASCOT_NEEDS("stride", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_FORMAT(...) ASCOT_NEEDS("format", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_DTYPE(...) ASCOT_NEEDS("dtype", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_VALUE(...) ASCOT_NEEDS("value", __VA_ARGS__)

@@ -45,6 +45,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
 
   platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
   context->GetWorkspaceSizes(1)[0] = platform.GetLibApiWorkSpaceSize() + 64;
+  if (context->InputIsView(0) || context->GetDynamicInputStride(0, 0)) return ge::GRAPH_FAILED;
   context->SetTilingKey(context->GetOptionalInputShape(1) ? 2 : 1);
   return context->SetBlockDim(1);
 }
