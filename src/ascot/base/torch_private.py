@@ -102,6 +102,10 @@ is_profiling: Callable[[], bool] = _find("_autograd._profiler_enabled")
 assert_on_device: Callable[[Tensor, str], None] = _find("_assert_async", "torch")
 
 
+# The public function only wraps this one, and takes three times as long.
+_is_jit_tracing = _find("_is_tracing", missing=[]) or resolve_name("torch.jit:is_tracing")
+
+
 def in_forward_ad() -> bool:
     """Whether a tensor may have a tangent."""
     return not _KNOWS_DUAL_LEVEL or forward_ad._current_level >= 0
@@ -109,7 +113,7 @@ def in_forward_ad() -> bool:
 
 def is_tracing() -> bool:
     """Whether torch.jit.trace or make_fx is recording calls."""
-    if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+    if _is_jit_tracing():
         return True
     return bool(_KNOWS_PROXY_MODE and _dispatch_mode_count() and _find_dispatch_mode(_PROXY_MODE))
 

@@ -38,7 +38,7 @@ class PlainCall {
   }
 
   nb::object mask(nb::handle argument, nb::handle values) {
-    nb::object array = view(argument);
+    nb::object array = view(argument, true);
     if (!array || !is_integer(type_of(array))) return {};
     PyArrayObject *mask = array_of(array), *whole = array_of(values);
     const int missing = PyArray_NDIM(whole) - PyArray_NDIM(mask);
@@ -89,13 +89,13 @@ class PlainCall {
   }
 
  private:
-  nb::object view(nb::handle argument) {
+  nb::object view(nb::handle argument, bool is_mask = false) {
     if (PyArray_CheckExact(argument.ptr())) return nb::borrow(argument);
     static const nb::handle TENSOR = intern("Tensor");
     if (!torch_) torch_ = find_torch_();
     if (torch_.is_none() || !argument.type().is(torch_.attr(TENSOR))) return {};
     try {
-      return view_tensor(argument);
+      return view_tensor(argument, is_mask);
     } catch (const nb::builtin_exception&) {
       return {};
     } catch (const nb::python_error& error) {
@@ -104,15 +104,16 @@ class PlainCall {
     }
   }
 
-  static nb::object view_tensor(nb::handle tensor) {
+  static nb::object view_tensor(nb::handle tensor, bool is_mask) {
     static const nb::handle REQUIRES_GRAD = intern("requires_grad"), IS_NEG = intern("is_neg");
     dlpack::Tensor described;
-    if (!describe_tensor(tensor, described) || described.device != dlpack::CPU ||
-        nb::cast<bool>(tensor.attr(REQUIRES_GRAD)) || nb::cast<bool>(tensor.attr(IS_NEG)())) {
-      return {};
-    }
+    if (!describe_tensor(tensor, described) || described.device != dlpack::CPU) return {};
     nb::object array = view_dlpack(described, true);
-    return fits_storage(tensor, span_of(array), described.bits / 8) ? array : nb::object();
+    const int64_t span = span_of(array);
+    // Each question costs a call. An integer has no gradient, and negation keeps a mask's zeros.
+    if (!is_integer(type_of(array)) && nb::cast<bool>(tensor.attr(REQUIRES_GRAD))) return {};
+    if (span && !is_mask && nb::cast<bool>(tensor.attr(IS_NEG)())) return {};
+    return fits_storage(tensor, span, described.bits / 8) ? array : nb::object();
   }
 
   nb::handle find_torch_;
