@@ -92,3 +92,10 @@ def test_the_debugger_looks_into_every_core_and_forgives_a_slip(tmp_path):
     assert result.stdout.count("uninitialized on core") == 2
     assert "(Pdb) LocalTensor([41 --], int32)" in result.stdout
     assert "went on LocalTensor([40 --], int32)" in result.stdout
+
+
+def test_a_library_that_probes_for_an_npu_finds_none(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from transformers.utils import is_torch_npu_available\nprint(is_torch_npu_available())\n"
+    )
+    assert run(tmp_path / "script.py").stdout == "False\n"

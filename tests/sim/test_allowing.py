@@ -78,3 +78,9 @@ def test_the_end_of_an_array_is_exact_to_the_byte(size, copied, expected):
         asc.data_copy_pad(ub(128, 0, asc.uint8), gm(x), asc.DataCopyExtParams(1, copied))
 
     assert kinds(kernel, np.zeros(size, np.uint8)) == expected
+
+
+@pytest.mark.parametrize("allow", [None, [1]])
+def test_only_texts_can_be_allowed(allow):
+    with pytest.raises(TypeError, match="allow takes kinds of findings"):
+        sim.Device(allow=allow)

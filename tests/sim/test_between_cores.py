@@ -283,3 +283,17 @@ def test_runs_with_waits_are_deterministic():
             asc.jit(lambda flags, log=log: kernel(flags, log))[4](zeros())
     assert sorted(logs[0]) == [0, 1, 2, 3]
     assert logs[0] == logs[1] == logs[2]
+
+
+def test_a_loop_that_only_copies_is_not_waiting():
+    def kernel(x, rounds, rows):
+        tile = filled(8)
+        if rows == 1 and asc.get_block_idx() == 0:
+            return asc.data_copy(gm(x), tile, 8)
+        for number in range(rounds * rows):
+            asc.data_copy(tile, gm(x)[number % rows * 8 :], 8)
+            fence()
+
+    x = np.zeros(800, np.float32)
+    assert kinds(kernel, x, 100, 1, blocks=2) == ["gm-race"]
+    assert kinds(kernel, x, 1100, 100) == []

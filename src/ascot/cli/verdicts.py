@@ -55,13 +55,12 @@ def show_outcomes(outcomes: Sequence["Outcome"], is_tree: bool = False) -> None:
         _show_table(outcomes)
     for outcome in outcomes:
         _show_faults(outcome, _TREE_LINES if is_tree else None)
+    _show_notes(outcomes, is_tree)
     if is_tree:
         show("")
         _show_table(outcomes)
         counts = Counter(outcome.status for outcome in outcomes).most_common()
         show("", f"{len(outcomes)} results: {', '.join(f'{n} {status}' for status, n in counts)}")
-    else:
-        _show_notes(outcomes)
     if any(each.cases and not each.has_reference for each in outcomes):
         show("", _CONSISTENCY)
 
@@ -96,12 +95,12 @@ def _show_faults(outcome: "Outcome", most_lines: int | None) -> None:
         show("", f"{outcome.title} has {more} more faults, which --json lists.")
 
 
-def _show_notes(outcomes: Sequence["Outcome"]) -> None:
-    """What several back ends of an operator have in common is said once."""
+def _show_notes(outcomes: Sequence["Outcome"], is_tree: bool) -> None:
+    """What an operator's back ends have in common is said once. A tree gives no messages."""
     notes = [f"Note on {each.operator}: {note}" for each in outcomes for note in each.notes]
     allowed = [
         f"{'Allowed' if each.allowed else 'Warning'} in {outcome.operator}: "
-        f"{each.kind} at {each.file}:{each.line}. {each.message}"
+        f"{each.kind} at {each.file}:{each.line}.{f' {each.message}' * (not is_tree)}"
         for outcome in outcomes
         for each in outcome.findings.values()
         if each.allowed or outcome.status == "passed"

@@ -55,6 +55,11 @@ class Given:
         }
         return [word for key, texts in options.items() for text in texts for word in (key, text)]
 
+    def all_words(self) -> list[str]:
+        """The same, with the shape and the dtype that came without a name."""
+        bare = [] if self.shape is None else ["--shape", write_shape(self.shape)]
+        return bare + ([] if self.dtype is None else ["--dtype", self.dtype.name]) + self.words()
+
     def for_operator(
         self, operator: str, tensors: Collection[str], attributes: Mapping[str, Any]
     ) -> "Given":

@@ -28,9 +28,10 @@ def _words(text: str) -> list[str]:
 
 def read_allow(texts: str | Iterable[str], default: Iterable[str] = ()) -> frozenset[str]:
     """Add the kinds in texts such as "race,gm-race" to `default`. The word "none" clears it."""
-    words = [
-        word for text in ([texts] if isinstance(texts, str) else texts) for word in _words(text)
-    ]
+    given = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
+    if not all(isinstance(each, str) for each in given):
+        raise TypeError(f"allow takes kinds of findings, such as ['gm-race'], got {texts!r}")
+    words = _words(" ".join(given))
     for word in words:
         if word not in (*ALLOWABLE, "none"):
             raise ValueError(f"cannot allow {word!r}; choose from {', '.join(ALLOWABLE)} or none")

@@ -72,13 +72,15 @@ def _last_place(size: Array, dtype: DType) -> Array:
 
 
 def max_error(expected: Array, actual: Array) -> MaxError:
-    """The worst errors among the elements that are finite in both."""
+    """The worst errors where the expected value is finite. NaN or infinity is infinitely wrong."""
     unequal = bits(expected) != bits(actual)
     if not unequal.any():
         return MaxError()
     with np.errstate(all="ignore"):
         wide = np.complex128 if expected.dtype.kind == "c" else np.float64
         golden, found = expected[unequal].astype(wide), actual[unequal].astype(wide)
+        if (np.isfinite(golden) & ~np.isfinite(found)).any():
+            return MaxError(np.inf, np.inf, np.inf)
         error, size = np.abs(found - golden), np.abs(golden)
         is_whole = expected.dtype.kind in "biu"
         ulps = error if is_whole else error / _last_place(size, expected.dtype)

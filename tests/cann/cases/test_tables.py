@@ -89,6 +89,7 @@ def test_a_table_that_cannot_be_read_says_where_and_why(content, message, tmp_pa
     [
         ("'float16', 'int32'", "'hifloat8', 'int32'", "the dtype hifloat8 is unknown"),
         ("None)", "None, None)", "it has 4 inputs, and the operator has 3"),
+        ("'scale': 2", "'scael': 2", "scael is no attribute, but scale is"),
         ("'scale': 2", "'scale': 'big'", "scale: 'big' is not a number"),
     ],
 )

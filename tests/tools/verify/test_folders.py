@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 TWICE = Path(__file__).with_name("twice")
-REFUSES_ALL, REFUSES_ODD, HOST_CRASH, KEEPS_STATE = -1, -2, -3, -4
+REFUSES_ALL, REFUSES_ODD, HOST_CRASH, KEEPS_STATE, NO_BLOCKS = -1, -2, -3, -4, -5
 DROPS_TAIL, WRONG_VALUE, ACCUMULATES, BY_CORES, WRITES_INPUT = range(-10, -15, -1)
 BY_DTYPE, CRASHES, HANGS, PADDED, IN_PLACE = range(-15, -20, -1)
 
@@ -70,6 +70,7 @@ def test_a_wrong_value_needs_a_reference_and_is_shrunk(cli, verify, reference):
         (ACCUMULATES, "depend on what the outputs or the workspace held"),
         (BY_CORES, "change with the number of cores"),
         (WRITES_INPUT, "input x:"),
+        (NO_BLOCKS, "asks for no blocks, so nothing writes the outputs"),
         (KEEPS_STATE, "a global or static variable"),
     ],
 )
@@ -172,3 +173,20 @@ def test_a_tree_with_a_golden_a_table_and_a_folder_that_does_not_build(cli):
     suite = ElementTree.parse("ci.xml").find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["2", "0", "1"]
     assert set(Path("tree").rglob("*")) == before
+
+
+def test_a_tree_shows_its_notes_and_allowed_findings(cli):
+    shutil.copytree(TWICE, "tree/a")
+    assets = shutil.copytree(TWICE, Path("tree/b")) / "tests/assets"
+    assets.mkdir(parents=True)
+    (assets / "golden.py").write_text("def (")
+    shown = cli(
+        "verify", "tree", "--shape", "9", "--dtype", "fp32", "--attr", f"fault={PADDED}"
+    ).out
+    assert "The golden is not used" in shown
+    assert "Allowed in Twice: padded-access" in shown
+
+
+def test_the_command_for_no_cases_keeps_the_call(verify):
+    (failure,) = verify(REFUSES_ALL, "--shape", "9", "--dtype", "fp16")["failures"]
+    assert "--shape 9 --dtype float16 --attr fault=-1" in failure["command"]

@@ -27,6 +27,7 @@ def test_errors_are_absolute_relative_and_in_last_places():
     expected = np.float16([1024, 0.5, 0, np.inf])
     assert max_error(expected, np.float16([1027, 0.5, 0, 1])) == (3, 3 / 1024, 3)
     assert max_error(expected, np.float16([1024, 0.75, 2**-10, np.inf])) == (0.25, 0.5, 2**14)
+    assert max_error(expected, np.float16([np.nan, 0.5, 0, np.inf])) == (np.inf,) * 3
     assert max_error(np.int8([-100, 0]), np.int8([100, 1])) == (200, 2, 200)
 
 

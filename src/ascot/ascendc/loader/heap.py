@@ -109,13 +109,14 @@ class Heap:
             self._publish(allocation)
 
     def _free_granules(self, count: int) -> range:
-        taken = sorted((each.granules.start, each.granules.stop) for each in self.live.values())
         for first in (self._next, 0):
-            for start, stop in taken:
-                if start < first + count and first < stop:
-                    first = stop
-            if first + count <= len(self._spans):
-                return range(first, first + count)
+            while first + count <= len(self._spans):
+                granules = range(first, first + count)
+                owners = map(self._owners.get, granules)
+                taker = next((each for each in owners if each and each.live), None)
+                if taker is None:
+                    return granules
+                first = taker.granules.stop
         raise MemoryError(f"the simulated global memory has no room for {count} MiB more")
 
     def _remap(self, granules: range, usable: bool = True) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from ascot.base.spelling import spelling
 from ascot.cann.cases.sample import Operand, Sample
 from ascot.record.given import read_attribute, write_attribute
 
+_MISSPELT = 0.8  # how alike two names are, from 0 to 1
 MAX_ELEMENTS = 2**26  # of a tensor that is run
 _MAX_WRITTEN_SIZE = 2**40  # of one that may be made smaller first
 _MAX_RANK = 25
@@ -59,6 +61,7 @@ def as_sample(row: Row, interface: Interface) -> Sample:
     inputs: dict[Any, Any] = dict(zip_longest(interface.inputs, row.inputs, fillvalue=()))
     attribute_names = {spelling(name): name for name in interface.attributes}
     input_names = {spelling(name): name for name in inputs}
+    unnamed = attribute_names.keys() - set(map(spelling, row.attributes))
     attributes = {}
     for key, value in row.attributes.items():
         if name := attribute_names.get(spelling(key)):
@@ -68,6 +71,9 @@ def as_sample(row: Row, interface: Interface) -> Sample:
             inputs[name] = (with_values(name, inputs[name][0], value),)
         elif row.is_aclnn:
             raise Unusable(f"it describes the aclnn call, and the kernel has no {key}")
+        elif meant := get_close_matches(spelling(key), unnamed, 1, _MISSPELT):
+            # Tables also hold keys for other tools, so only a near miss is taken for a mistake.
+            raise Unusable(f"{key} is no attribute, but {attribute_names[meant[0]]} is")
     outputs = dict(zip(interface.outputs, row.outputs, strict=False))
     return Sample(row.name, row.origin, inputs, outputs, attributes, has_fixed_ranges=True)
 

@@ -22,6 +22,10 @@ class Unsupported(Exception):
     """The operator needs something that the simulator does not model. The text names it."""
 
 
+class NoBlocks(Refused):
+    """The tiling reports success, but leaves no core to write the outputs."""
+
+
 class HostFault(KernelError):
     """Host code crashed, or chose a tiling key that has no kernel. It has a `finding`."""
 

@@ -21,7 +21,7 @@ from ascot.ascendc.loader.toolchain import CompileError
 from ascot.base.arrays import Shape
 from ascot.base.spelling import spelling
 from ascot.cann.folder.calls import Call, Plan, specs_of
-from ascot.cann.folder.errors import HostFault, Refused
+from ascot.cann.folder.errors import HostFault, NoBlocks, Refused
 from ascot.cann.folder.prototype import Attribute, read_prototype
 from ascot.cann.folder.sources import OUR_DIRECTORIES, companions, reached_from
 from ascot.cann.platform import platform_infos
@@ -109,7 +109,7 @@ class HostCode:
                 "tile", "The tiling", self._record(call), platform, data, ctypes.c_int64(len(data))
             )
         if not answer["blocks"]:
-            raise Refused(f"{name}: the tiling asks for no blocks")
+            raise NoBlocks(f"{name}: the tiling asks for no blocks")
         return Plan(
             call,
             device.soc,

@@ -243,7 +243,8 @@ class Core {
 
   DataCache cache_;
   LoopWatch watch_;
-  int64_t access_bytes_ = 0;  // of the current access to GM
+  bool has_read_a_scalar_ = false;  // since the last round of a loop over GM
+  int64_t access_bytes_ = 0;        // of the current access to GM
   int64_t next_yield_ = 0;
   std::vector<Suspect> suspects_;
   std::vector<Extent> old_flags_;  // what the current read must see as it was before the store

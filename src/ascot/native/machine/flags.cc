@@ -60,6 +60,8 @@ void Core::Watch(const Array& array, int64_t address, bool fresh) {
     if (was_looping && !watch_.rounds()) grid.idle = 0;
     return;
   }
+  // A loop that only copies cannot branch on what it reads, so it is not waiting.
+  if (now.pipe != kS && !std::exchange(has_read_a_scalar_, false)) return watch_.Restart();
   const std::vector<uint64_t>& reads = watch_.fresh_reads();
   grid.idle += watch_.reads_in_a_round() * (fresh ? kCostOfAFreshRead : 1);
   if (grid.idle > grid.patience) Fail("endless_poll", {now, array.label, int64_t{fresh}});

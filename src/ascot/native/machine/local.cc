@@ -135,6 +135,7 @@ bool Core::CheckScalar(const Local& tensor, int64_t address, int64_t size, bool 
   }
   if (address & (size - 1)) Fail("misaligned_element", {grid.origins[name], address, size});
   BeginScalar(name);
+  has_read_a_scalar_ |= !writes;
   TouchLocal(buffer, address, address + size, writes);
   return true;
 }

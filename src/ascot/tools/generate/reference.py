@@ -79,7 +79,7 @@ def _notes(entry: Entry) -> Iterator[str]:
 def _entry(entry: Entry) -> Iterator[str]:
     yield from (f"## {entry.name}", "", inspect.cleandoc(entry.doc), "", "```text")
     if isinstance(entry, Instruction):
-        yield from (f"asc.{form}" for form in entry.python_forms())
+        yield from dict.fromkeys(f"asc.{form}" for form in entry.python_forms())
         yield from ("```", "", "```cpp")
         yield from (re.sub(r"ascot::As<(\w+)>", r"\1", each) for each in signatures(entry))
         yield from ("```", "")

@@ -1,6 +1,7 @@
 """PyTorch's device "npu". Its tensors stay on the CPU, where the simulator can reach them."""
 
 import functools
+import inspect
 import re
 from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
@@ -36,11 +37,20 @@ def keep_npu_tensors_on_the_cpu() -> None:
     )
 
 
+def _is_asked_by_a_library() -> bool:
+    """Libraries such as transformers probe for an NPU, and then need the real torch_npu."""
+    files = (each.filename for each in inspect.stack(0)[2:])
+    asker = next((file for file in files if "importlib" not in file), "")
+    return re.search(r"(site|dist)-packages/(?!_pytest/)", asker) is not None
+
+
 class TorchNpuFinder:
     """Answers `import torch_npu`, which is how a program asks for that device."""
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name == "torch_npu" else None  # type: ignore[arg-type]
+        if name != "torch_npu" or _is_asked_by_a_library():
+            return None
+        return ModuleSpec(name, self)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None

@@ -13,6 +13,7 @@ from ascot.cann.cases.reference import Reference
 from ascot.cann.cases.sample import Span
 from ascot.cann.cases.values import draw_inputs, may_leave_domain
 from ascot.cann.folder import Plan, Refused, Unsupported
+from ascot.cann.folder.errors import NoBlocks
 from ascot.sim import KernelError
 from ascot.sim.soc import find_soc
 from ascot.tools.compare import bits, listing, poisoned, unlike_on_other_cores
@@ -27,6 +28,10 @@ _FEW_CORES = 3
 _UNDECLARED_UPDATE = (
     "Fix: if the operator is meant to update this input, give its definition an output of the "
     "same name."
+)
+_NO_BLOCKS = (
+    "The tiling reports success but asks for no blocks, so nothing writes the outputs. "
+    "Check how its SetBlockDim rounds."
 )
 _KEEPS_STATE = (
     "The tiling gives other data when it gets the same call again. Look in op_host/ for a global "
@@ -47,6 +52,11 @@ def try_case(bench: Bench, case: FolderCase) -> Trial:
     trial = Trial()
     try:
         _Check(bench, case, trial).run()
+    except NoBlocks as error:
+        # A tiling may be written for the whole chip, which no real device lacks.
+        if case.cores:
+            return explain(trial, error)
+        trial.fail("the tiling asks for no blocks", [_NO_BLOCKS])
     except Exception as error:
         explain(trial, error)
     return trial

@@ -287,4 +287,6 @@ class _Checker:
             words += given.words()
             words += ["--seed", str(case.seed)] if case.seed else []
             words += ["--cores", str(case.cores)] if case.cores else []
+        else:
+            words += options.given.all_words()
         return shlex.join(words + options.words())

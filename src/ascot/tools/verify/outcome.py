@@ -1,5 +1,6 @@
 """What one case showed, and what all the cases of one operator on one back end showed."""
 
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -196,7 +197,10 @@ class Outcome:
             "cases": self.cases,
             "refused": self.refused,
             "refusals": [{"reason": r, "cases": n} for r, n in self.refusals.most_common()],
-            "max_error": worst._asdict() if self.errors else None,
+            # JSON has no infinity.
+            "max_error": {name: min(x, sys.float_info.max) for name, x in worst._asdict().items()}
+            if self.errors
+            else None,
             "findings": [asdict(finding) for finding in self.findings.values()],
             "acceptance": self.acceptance,
             "failures": [asdict(failure) for failure in self.failures],

@@ -206,4 +206,6 @@ class _Checker:
             words += [] if case.pattern == "random" else ["--pattern", case.pattern]
             words += ["--seed", str(case.seed)]
             words += ["--cores", str(case.cores)] if case.cores else []
+        else:
+            words += job.options.given.all_words()
         return shlex.join(words + job.options.words())

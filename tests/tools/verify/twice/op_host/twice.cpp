@@ -39,6 +39,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   data->tile = 1024;
   data->perCore = ((data->total + cores - 1) / cores + 63) / 64 * 64;
   if (data->fault == -1 || (data->fault == -2 && data->total % 2)) return ge::GRAPH_FAILED;
+  if (data->fault == -5) return context->SetBlockDim(0);
   if (data->fault == -3) data->tile /= 1 - data->total % 2;  // host crash
   static int64_t calls = 0;
   if (data->fault == -4) data->total += 64 * calls++;
