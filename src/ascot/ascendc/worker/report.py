@@ -21,6 +21,7 @@ _LIBRARY_FILE = re.compile(
 )
 # The first frames are the handler's. This one is the very instruction, and the rest follow calls.
 _INTERRUPTED_FRAME = 2
+_NEARBY_BYTES = 32
 _NULL_PAGE_BYTES = 4096
 _UNKNOWN_SITE = "<unknown>", 0
 _MEANINGS = {
@@ -53,9 +54,14 @@ def _python_site(text: str) -> Site | None:
 def read_report(data: bytes) -> Report:
     """Find the user's line in a report, which may be empty."""
     text = os.fsdecode(data)
-    site = users_site(
-        (library, int(offset) - (int(index) > _INTERRUPTED_FRAME))
-        for index, offset, library in _FRAME.findall(text)
+    frames = [(int(index), int(offset), library) for index, offset, library in _FRAME.findall(text)]
+    site = users_site((library, at - (index > _INTERRUPTED_FRAME)) for index, at, library in frames)
+    # Clang gives no line to an instruction that joins two branches, but one just before has it.
+    site = site or users_site(
+        (library, at - back)
+        for index, at, library in frames
+        if index == _INTERRUPTED_FRAME
+        for back in range(1, _NEARBY_BYTES)
     )
     native = _SIGNAL.search(text)
     block, address, overflowed = map(int, native.groups()) if native else (HOST, None, False)
