@@ -7,6 +7,7 @@ from rich.table import Table
 
 from ascot.cli.common import new_table, show, show_json
 from ascot.sim import Launch
+from ascot.sim.findings import brief
 from ascot.sim.timing.banks import ADVICE
 from ascot.tools.profile.summary import Summary
 from ascot.tools.profile.timeline import PIPE_TITLES, write_trace
@@ -123,7 +124,7 @@ def _line_table(summary: Summary) -> Table:
     table.columns[-1].max_width = _SOURCE_COLUMNS
     for line in summary.lines[:_ROWS_SHOWN]:
         share = summary.share(line.cycles, len(summary.cores))
-        place = f"{Path(line.site[0]).name}:{line.site[1]}"
+        place = brief(line.site)
         table.add_row(f"{share:.1%}", line.pipe.name, f"{line.instructions:,}", place, line.source)
     return table
 
@@ -134,7 +135,7 @@ def _conflict_table(summary: Summary) -> Table:
     table.columns[-1].max_width = _SOURCE_COLUMNS
     for line in summary.conflicted_lines[:_ROWS_SHOWN]:
         share = summary.share(line.conflict_cycles, len(summary.cores))
-        place = f"{Path(line.site[0]).name}:{line.site[1]}"
+        place = brief(line.site)
         own = line.conflict_cycles / line.cycles
         table.add_row(f"{share:.1%}", f"{own:.0%}", line.conflict, place, line.source)
     return table

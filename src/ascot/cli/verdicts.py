@@ -100,7 +100,7 @@ def _show_notes(outcomes: Sequence["Outcome"], is_tree: bool) -> None:
     notes = [f"Note on {each.operator}: {note}" for each in outcomes for note in each.notes]
     allowed = [
         f"{'Allowed' if each.allowed else 'Warning'} in {outcome.operator}: "
-        f"{each.kind} at {each.file}:{each.line}.{f' {each.message}' * (not is_tree)}"
+        f"{each.kind} at {each.file}:{each.line}." + ("" if is_tree else f" {each.message}")
         for outcome in outcomes
         for each in outcome.findings.values()
         if each.allowed or outcome.status == "passed"

@@ -240,9 +240,8 @@ def _broadcast_to(executor: Executor, x: Tensor, target: Array | Tensor) -> Tens
     """The target is a shape, or a tensor to fill."""
     if not isinstance(target, Tensor):
         return _compute("BroadcastTo", executor, x, target)
-    return _view_copy(
-        executor, _broadcast_to(executor, x, np.array(target.view_shape.value, np.int64)), target
-    )
+    shape = np.array(target.view_shape.value, np.int64)
+    return _view_copy(executor, _compute("BroadcastTo", executor, x, shape), target)
 
 
 _CALLS: dict[str, Callable[..., Tensor]] = {

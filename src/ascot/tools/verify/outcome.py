@@ -187,6 +187,8 @@ class Outcome:
 
     def as_json(self) -> dict[str, Any]:
         worst = reduce(MaxError.or_worse, self.errors.values(), MaxError())
+        # JSON has no infinity.
+        finite = {name: min(error, sys.float_info.max) for name, error in worst._asdict().items()}
         return {
             "operator": self.operator,
             "variant": self.variant,
@@ -197,10 +199,7 @@ class Outcome:
             "cases": self.cases,
             "refused": self.refused,
             "refusals": [{"reason": r, "cases": n} for r, n in self.refusals.most_common()],
-            # JSON has no infinity.
-            "max_error": {name: min(x, sys.float_info.max) for name, x in worst._asdict().items()}
-            if self.errors
-            else None,
+            "max_error": finite if self.errors else None,
             "findings": [asdict(finding) for finding in self.findings.values()],
             "acceptance": self.acceptance,
             "failures": [asdict(failure) for failure in self.failures],

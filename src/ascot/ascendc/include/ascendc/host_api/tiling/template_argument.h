@@ -30,7 +30,8 @@
 
 constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 
-namespace AscendC {}  // namespace AscendC
+// CANN's header opens this namespace, and so tilings may name it.
+namespace AscendC {}
 
 namespace ascot {
 
